@@ -1,0 +1,1 @@
+"""Translates GLSL ES and HLSL shaders to HLSL text and Direct3D bytecode."""

@@ -1,0 +1,1 @@
+"""Compiles a tree to Direct3D bytecode."""

@@ -1,0 +1,1 @@
+"""Builds the IR from the tree."""

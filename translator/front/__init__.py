@@ -1,0 +1,1 @@
+"""The parser, typing rules and built-in tables of each language."""

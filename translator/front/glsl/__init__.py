@@ -1,0 +1,1 @@
+"""The GLSL ES 1.00 and 3.00 front end."""

@@ -1,0 +1,33 @@
+"""What the GLSL front end hands to the linker."""
+
+from tree_util.module import Module
+from tree_util.symbols import Variable
+
+
+class GlslUnit:
+    """A checked shader.
+
+    `module.globals` declares every global, used or not, except constants of a numeric type, which
+    fold away. It also declares each `gl_` variable that the source names, with `Origin.BUILT_IN`.
+    Qualifiers are resolved: a default precision or a block's matrix order is on each variable and
+    member. A struct that a `row_major` block member uses is not copied: `transposed` on the member
+    applies to every matrix inside it.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        spec: str,
+        version: int,
+        extensions: set[str],
+        referenced: set[Variable],
+        written: set[Variable],
+        invariant: set[Variable],
+    ) -> None:
+        self.module = module
+        self.spec = spec  # webgl1, webgl2, gles2 or gles3
+        self.version = version  # 100 or 300
+        self.extensions = extensions  # enabled by `#extension`, under their `GL_` names
+        self.referenced = referenced  # globals with a static use anywhere, reachable or not
+        self.written = written  # those of them that are used as an lvalue
+        self.invariant = invariant  # by a qualifier, a redeclaration or the pragma

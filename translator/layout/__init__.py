@@ -1,0 +1,1 @@
+"""The binary interface of a Direct3D shader: buffer packing, signatures and registers."""

@@ -1,0 +1,75 @@
+"""The binary interface of one compilation.
+
+Layout makes these records before lowering. The back end marks what the optimised code uses, and
+then binding gives a slot to each used resource, as FXC does.
+"""
+
+from tree_util.numbers import Number
+from tree_util.qualifiers import Qualifiers
+from tree_util.spans import Span
+from tree_util.symbols import Variable
+from tree_util.types import Kind, Type
+
+
+class Resource:
+    """Something with a slot: one texture, sampler, UAV or buffer. Each array element is its own."""
+
+    def __init__(self, name: str, type: Type, bank: str, span: Span) -> None:
+        self.name = name
+        self.type = type  # an object type; void for a cbuffer or tbuffer
+        self.bank = bank  # "b", "t", "s" or "u"
+        self.span = span
+        self.coherent = False
+        self.slot = -1  # set by binding
+        self.is_used = False  # set by the back end
+        self.has_counter = False  # set by the back end, for IncrementCounter and DecrementCounter
+
+
+class BufferMember:
+    def __init__(self, variable: Variable, buffer: "ConstantBuffer", offset: int, size: int) -> None:
+        self.variable = variable
+        self.buffer = buffer
+        self.offset = offset  # in bytes
+        self.size = size
+        self.default: list[Number] | None = None  # flat components
+        self.is_used = False  # set by the back end
+
+
+class ConstantBuffer:
+    def __init__(self, resource: Resource) -> None:
+        self.resource = resource  # in bank "t" for a tbuffer
+        self.members: list[BufferMember] = []
+        self.size = 0  # in bytes, a multiple of 16
+
+
+class Element:
+    """One row of a signature: up to four components of one register."""
+
+    def __init__(
+        self, name: str, index: int, kind: Kind, components: list[int], qualifiers: Qualifiers, span: Span
+    ) -> None:
+        self.name = name  # the semantic as written, without its index
+        self.index = index
+        self.kind = kind
+        # Which flat components of the parameter it holds; of one vertex, in a geometry shader.
+        self.components = components
+        self.qualifiers = qualifiers  # interpolation, after inheriting from enclosing declarations
+        self.span = span
+        self.system_value = ""  # in lower case and without "sv_": "position", "target", "vertexid"
+        self.register = -1  # stays -1 for what has a register of its own, like depth or a thread id
+        self.first = 0  # its first component in the register
+        self.stream = 0
+        self.used_mask = 0  # set by the back end: the register's components that are read or written
+
+
+class Interface:
+    def __init__(self) -> None:
+        self.buffers: list[ConstantBuffer] = []  # with $Globals and $Params
+        self.members: dict[Variable, BufferMember] = {}  # every uniform that holds numbers
+        # Every uniform that holds objects: the resource at each such flat component.
+        self.resources: dict[Variable, dict[int, Resource]] = {}
+        self.inputs: list[Element] = []  # in the order of declaration
+        self.outputs: list[Element] = []
+        self.inputs_of: dict[Variable, list[Element]] = {}  # by parameter of the entry point
+        self.outputs_of: dict[Variable, list[Element]] = {}  # by parameter; streams too
+        self.returned: list[Element] = []  # the outputs in the entry point's return value

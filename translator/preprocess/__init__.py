@@ -1,0 +1,1 @@
+"""One tokeniser and preprocessor, with a dialect per language."""

@@ -1,0 +1,24 @@
+"""Shader profiles: a stage and a shader model."""
+
+from typing import Final
+
+from tree_util.module import Stage
+
+_PREFIXES: Final = {Stage.VERTEX: "vs", Stage.FRAGMENT: "ps", Stage.GEOMETRY: "gs", Stage.COMPUTE: "cs"}
+
+
+class Profile:
+    def __init__(self, stage: Stage, model: str) -> None:
+        self.stage = stage
+        self.model = model  # "5_0", "2_a", "4_0_level_9_1"
+        self.prefix = _PREFIXES[stage]
+        self.name = f"{self.prefix}_{model}"
+        self.major = int(model[0])
+        self.minor = int(model[2]) if model[2].isdigit() else 1  # Direct3D 9 writes 2_a and 2_b as 2.1
+        self.version = self.major * 10 + self.minor
+
+
+PROFILES: Final = {
+    profile.name: profile
+    for profile in [Profile(stage, model) for stage in Stage for model in ("4_0", "4_1", "5_0")]
+}

@@ -1,0 +1,1 @@
+"""Ops that run before both outputs."""

@@ -1,0 +1,79 @@
+"""32-bit scalar arithmetic on Python numbers.
+
+A float component is a `float`, and an integer or boolean one an `int`; a boolean is 0 or 1.
+"""
+
+import math
+from struct import Struct
+from typing import Final, TypeAlias
+
+from tree_util.types import Kind, Scalar
+
+Number: TypeAlias = int | float
+
+WORD: Final = 0xFFFFFFFF
+SIGN_BIT: Final = 0x80000000
+
+_FLOAT_OVERFLOW: Final = 3.4028235677973366e38  # halfway from the largest float to 2**128
+_HALF_OVERFLOW: Final = 65520.0
+_FLOAT: Final = Struct("<f")
+_UINT: Final = Struct("<I")
+_HALF: Final = Struct("<e")
+
+
+def round_to_float(value: float) -> float:
+    if abs(value) >= _FLOAT_OVERFLOW:
+        return math.copysign(math.inf, value)
+    rounded: float = _FLOAT.unpack(_FLOAT.pack(value))[0]
+    return rounded
+
+
+def float_to_bits(value: float) -> int:
+    if abs(value) >= _FLOAT_OVERFLOW:
+        value = math.copysign(math.inf, value)
+    bits: int = _UINT.unpack(_FLOAT.pack(value))[0]
+    return bits
+
+
+def bits_to_float(bits: int) -> float:
+    value: float = _FLOAT.unpack(_UINT.pack(bits & WORD))[0]
+    return value
+
+
+def float_to_half_bits(value: float) -> int:
+    if abs(value) >= _HALF_OVERFLOW:
+        value = math.copysign(math.inf, value)
+    return int.from_bytes(_HALF.pack(value), "little")
+
+
+def half_bits_to_float(bits: int) -> float:
+    value: float = _HALF.unpack((bits & 0xFFFF).to_bytes(2, "little"))[0]
+    return value
+
+
+def to_signed(bits: int) -> int:
+    return ((bits + SIGN_BIT) & WORD) - SIGN_BIT
+
+
+def to_kind(value: Number, kind: Kind) -> Number:
+    """Convert as Direct3D does: integers wrap, floats truncate and saturate, and NaN becomes 0."""
+    if kind is Kind.FLOAT:
+        return round_to_float(float(value))
+    if kind is Kind.BOOL:
+        return 1 if value != 0 else 0
+    if isinstance(value, int):
+        return to_signed(value) if kind is Kind.INT else value & WORD
+    if math.isnan(value):
+        return 0
+    if kind is Kind.INT:
+        return int(max(-2147483648.0, min(value, 2147483647.0)))
+    return int(max(0.0, min(value, 4294967295.0)))
+
+
+def to_scalar(value: Number, scalar: Scalar) -> Number:
+    if scalar.is_literal:
+        if scalar.kind is Kind.FLOAT:
+            return float(value)
+        if isinstance(value, int):
+            return (value + 2**63) % 2**64 - 2**63
+    return to_kind(value, scalar.kind)

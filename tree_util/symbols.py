@@ -1,0 +1,81 @@
+"""Variables and functions. The tree refers to them by identity, never by name."""
+
+from enum import Enum
+
+from tree_util.numbers import Number
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
+from tree_util.spans import NO_SPAN, Span
+from tree_util.types import Type
+
+
+class Storage(Enum):
+    LOCAL = 0
+    GLOBAL = 1  # private to one invocation: HLSL's `static`
+    IN = 2  # the three directions of a parameter
+    OUT = 3
+    INOUT = 4
+    UNIFORM = 5  # outside any buffer; also an entry point's `uniform` parameter
+    BUFFER = 6  # in a uniform block, cbuffer or tbuffer
+    STAGE_INPUT = 7  # GLSL's attributes, varyings and outputs, until they are linked
+    STAGE_OUTPUT = 8
+    SHARED = 9  # `groupshared`
+
+
+class Origin(Enum):
+    """Who chose a name, and so how freely it may be changed."""
+
+    USER = 0
+    BUILT_IN = 1  # `gl_Position`
+    GENERATED = 2  # ours; the name is a hint, and is empty for a temporary
+
+
+class Variable:
+    def __init__(
+        self,
+        name: str,
+        type: Type,
+        storage: Storage,
+        span: Span = NO_SPAN,
+        qualifiers: Qualifiers = NO_QUALIFIERS,
+        origin: Origin = Origin.USER,
+        is_const: bool = False,
+        values: list[Number] | None = None,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.storage = storage
+        self.span = span
+        self.qualifiers = qualifiers
+        self.origin = origin
+        self.is_const = is_const  # declared `const`
+        self.values = values  # its components, when it is a compile-time constant
+
+    @property
+    def is_written_by_callee(self) -> bool:
+        return self.storage is Storage.OUT or self.storage is Storage.INOUT
+
+    def __repr__(self) -> str:
+        return f"<{self.storage.name.lower()} {self.type!r} {self.name}>"
+
+
+class Function:
+    """A signature. Its body is a `Definition` in the module, so rewriting one leaves calls alone."""
+
+    def __init__(
+        self,
+        name: str,
+        return_type: Type,
+        parameters: list[Variable],
+        span: Span = NO_SPAN,
+        qualifiers: Qualifiers = NO_QUALIFIERS,
+        origin: Origin = Origin.USER,
+    ) -> None:
+        self.name = name
+        self.return_type = return_type
+        self.parameters = parameters  # the variables that the body refers to
+        self.span = span
+        self.qualifiers = qualifiers  # of the return value
+        self.origin = origin
+
+    def __repr__(self) -> str:
+        return f"<function {self.name}>"

@@ -1,0 +1,246 @@
+"""Types. All but structs are interned, so every type is compared with `is`."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Final
+
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
+from tree_util.spans import NO_SPAN, Span
+
+
+class Kind(Enum):
+    """What the hardware computes a scalar in. All four are 32 bits wide."""
+
+    BOOL = 0
+    INT = 1
+    UINT = 2
+    FLOAT = 3
+
+
+class Shape(Enum):
+    VOID = 0
+    SCALAR = 1
+    VECTOR = 2
+    MATRIX = 3
+    ARRAY = 4
+    STRUCT = 5
+    OBJECT = 6
+
+
+class ObjectClass(Enum):
+    """What an object type is. The comments give the meaning of its `element` and `length`."""
+
+    NONE = 0
+    COMBINED_SAMPLER = 1  # GLSL's samplers and Direct3D 9's; `element` is the four-component texel
+    SHADOW_SAMPLER = 2  # the same, with a depth comparison
+    SAMPLER_STATE = 3
+    COMPARISON_STATE = 4
+    TEXTURE = 5  # `Buffer` too; `element` is the texel and `length` the declared sample count
+    RW_TEXTURE = 6  # `RWBuffer` too
+    STRUCTURED_BUFFER = 7
+    RW_STRUCTURED_BUFFER = 8
+    APPEND_BUFFER = 9
+    CONSUME_BUFFER = 10
+    BYTE_BUFFER = 11
+    RW_BYTE_BUFFER = 12
+    POINT_STREAM = 13  # `element` is the vertex
+    LINE_STREAM = 14
+    TRIANGLE_STREAM = 15
+    EFFECT_STATE = 16  # strings, shaders and state blocks of effect files; they reach no output
+
+
+class Dimension(Enum):
+    NONE = 0
+    BUFFER = 1
+    D1 = 2
+    D1_ARRAY = 3
+    D2 = 4
+    D2_ARRAY = 5
+    D2_MS = 6
+    D2_MS_ARRAY = 7
+    D3 = 8
+    CUBE = 9
+    CUBE_ARRAY = 10
+
+
+class Scalar:
+    """A component type. Several share a kind: `half` is computed as `float` but overloads apart."""
+
+    def __init__(self, name: str, kind: Kind, is_literal: bool = False) -> None:
+        self.name = name
+        self.kind = kind
+        self.is_literal = is_literal  # HLSL's untyped literals, which are not rounded to 32 bits
+        self.types: dict[int, Type] = {}  # the interned scalar, vector and matrix types
+
+
+class Member:
+    def __init__(
+        self, name: str, type: Type, qualifiers: Qualifiers = NO_QUALIFIERS, span: Span = NO_SPAN
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.qualifiers = qualifiers
+        self.span = span
+
+
+class Type:
+    """Make one with the functions below.
+
+    Every value is a flat sequence of `components`: a matrix vector by vector, an array element by
+    element and a struct member by member. An object is one component.
+    """
+
+    def __init__(self, shape: Shape, scalar: Scalar, element: Type | None, length: int) -> None:
+        self.shape = shape
+        self.is_scalar = shape is Shape.SCALAR
+        self.is_vector = shape is Shape.VECTOR
+        self.is_matrix = shape is Shape.MATRIX
+        self.is_array = shape is Shape.ARRAY
+        self.is_struct = shape is Shape.STRUCT
+        self.is_object = shape is Shape.OBJECT
+        self.is_numeric = self.is_scalar or self.is_vector or self.is_matrix
+        self.scalar = scalar  # meaningful for numeric types and arrays of them
+        self.kind = scalar.kind
+        self._element = element
+        # What indexing ranges over: a vector's components, a matrix's vectors (GLSL's columns,
+        # HLSL's rows) or an array's elements. 1 for a scalar; 0 for an array still to be sized.
+        self.length = length
+        self.width = length if self.is_vector or element is None else element.length  # of one vector
+        self.components = length if element is None else length * element.components
+        self.name = ""  # of a struct; empty when it has none
+        self.members: list[Member] = []
+        self.offsets: list[int] = []  # each member's first component
+        self.object_class = ObjectClass.NONE
+        self.dimension = Dimension.NONE
+        self.has_array: bool = self.is_array  # here or in a member, at any depth
+        self.has_object: bool = self.is_object or (element is not None and element.has_object)
+        self.depth: int = 0 if element is None or self.is_numeric else element.depth + 1
+        self.derived: dict[int, Type] = {}  # the interned arrays and objects of this type
+
+    @property
+    def element(self) -> Type:
+        """What indexing gives, or what an object holds."""
+        return self if self._element is None else self._element
+
+    @property
+    def innermost(self) -> Type:
+        """This type without its array dimensions."""
+        type = self
+        while type.is_array:
+            type = type.element
+        return type
+
+    def with_scalar(self, scalar: Scalar) -> Type:
+        """The numeric type of the same shape with other components."""
+        if scalar is self.scalar:
+            return self
+        if self.is_matrix:
+            return matrix_of(scalar, self.length, self.width)
+        return vector_of(scalar, self.length) if self.is_vector else scalar_of(scalar)
+
+    def __repr__(self) -> str:
+        if self.is_array:
+            return f"{self.element!r}[{self.length}]"
+        if self.is_matrix:
+            return f"{self.scalar.name}{self.length}x{self.width}"
+        if self.is_vector:
+            return f"{self.scalar.name}{self.length}"
+        if self.is_object:
+            return f"{self.object_class.name}_{self.dimension.name}<{self.element!r}>"
+        return f"struct {self.name}" if self.is_struct else self.scalar.name
+
+
+def scalar_of(scalar: Scalar) -> Type:
+    return scalar.types.get(0) or scalar.types.setdefault(0, Type(Shape.SCALAR, scalar, None, 1))
+
+
+def vector_of(scalar: Scalar, length: int) -> Type:
+    """A vector; with a length of 1, HLSL's `float1`, which is not a scalar."""
+    return scalar.types.get(length) or scalar.types.setdefault(
+        length, Type(Shape.VECTOR, scalar, scalar_of(scalar), length)
+    )
+
+
+def numeric_of(scalar: Scalar, length: int) -> Type:
+    """A scalar for one component and a vector for more."""
+    return scalar_of(scalar) if length == 1 else vector_of(scalar, length)
+
+
+def matrix_of(scalar: Scalar, length: int, width: int) -> Type:
+    """`length` vectors of `width` components: GLSL's `matLxW` and HLSL's `floatLxW`."""
+    key = length * 8 + width
+    return scalar.types.get(key) or scalar.types.setdefault(
+        key, Type(Shape.MATRIX, scalar, vector_of(scalar, width), length)
+    )
+
+
+def array_of(element: Type, length: int) -> Type:
+    return element.derived.get(length) or element.derived.setdefault(
+        length, Type(Shape.ARRAY, element.scalar, element, length)
+    )
+
+
+def struct_of(name: str, members: list[Member]) -> Type:
+    """A new struct type, distinct from every other."""
+    type = Type(Shape.STRUCT, NO_SCALAR, None, 0)
+    type.name = name
+    type.members = members
+    for member in members:
+        type.offsets.append(type.components)
+        type.components += member.type.components
+        type.has_array = type.has_array or member.type.has_array
+        type.has_object = type.has_object or member.type.has_object
+        type.depth = max(type.depth, member.type.depth + 1)
+    return type
+
+
+def object_of(object_class: ObjectClass, dimension: Dimension, element: Type, length: int = 0) -> Type:
+    key = -1 - ((length * 32 + int(object_class.value)) * 16 + int(dimension.value))
+    known = element.derived.get(key)
+    if known is not None:
+        return known
+    type = Type(Shape.OBJECT, NO_SCALAR, element, length)
+    type.components = 1
+    type.object_class = object_class
+    type.dimension = dimension
+    return element.derived.setdefault(key, type)
+
+
+def leaf_types(type: Type) -> list[Type]:
+    """The scalar or object type of each component."""
+    if type.is_struct:
+        return [leaf for member in type.members for leaf in leaf_types(member.type)]
+    if type.is_array:
+        return leaf_types(type.element) * type.length
+    return [type if type.is_object else scalar_of(type.scalar)] * type.components
+
+
+NO_SCALAR: Final = Scalar("void", Kind.UINT)
+BOOL_SCALAR: Final = Scalar("bool", Kind.BOOL)
+INT_SCALAR: Final = Scalar("int", Kind.INT)
+UINT_SCALAR: Final = Scalar("uint", Kind.UINT)
+FLOAT_SCALAR: Final = Scalar("float", Kind.FLOAT)
+
+# HLSL only. The name is how HLSL spells the type.
+HALF_SCALAR: Final = Scalar("half", Kind.FLOAT)
+MIN16_FLOAT_SCALAR: Final = Scalar("min16float", Kind.FLOAT)
+MIN10_FLOAT_SCALAR: Final = Scalar("min10float", Kind.FLOAT)
+MIN16_INT_SCALAR: Final = Scalar("min16int", Kind.INT)
+MIN12_INT_SCALAR: Final = Scalar("min12int", Kind.INT)
+MIN16_UINT_SCALAR: Final = Scalar("min16uint", Kind.UINT)
+UNORM_SCALAR: Final = Scalar("unorm float", Kind.FLOAT)
+SNORM_SCALAR: Final = Scalar("snorm float", Kind.FLOAT)
+LITERAL_INT_SCALAR: Final = Scalar("int", Kind.INT, is_literal=True)
+LITERAL_FLOAT_SCALAR: Final = Scalar("float", Kind.FLOAT, is_literal=True)
+
+VOID: Final = Type(Shape.VOID, NO_SCALAR, None, 0)
+BOOL: Final = scalar_of(BOOL_SCALAR)
+INT: Final = scalar_of(INT_SCALAR)
+UINT: Final = scalar_of(UINT_SCALAR)
+FLOAT: Final = scalar_of(FLOAT_SCALAR)
+FLOAT2: Final = vector_of(FLOAT_SCALAR, 2)
+FLOAT3: Final = vector_of(FLOAT_SCALAR, 3)
+FLOAT4: Final = vector_of(FLOAT_SCALAR, 4)
+SAMPLER_STATE: Final = object_of(ObjectClass.SAMPLER_STATE, Dimension.NONE, VOID)
+COMPARISON_STATE: Final = object_of(ObjectClass.COMPARISON_STATE, Dimension.NONE, VOID)
