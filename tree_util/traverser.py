@@ -75,7 +75,7 @@ class Traverser(Visitor):
         self.position = Position.STATEMENT
         self.parent: Expression | None = None  # of the visited expression, before any rewriting
         self.is_written = False  # the visited expression is stored to, wholly or in part
-        self._mask = EVERY_NODE
+        self._mask = type(self).features
         self._effects: Effects | None = None
         self._signatures: dict[Function, Function] = {}
         self._globals: list[Declare] = []
@@ -176,7 +176,7 @@ class Traverser(Visitor):
         for definition in module.definitions:
             function = self.new_signature(definition.function)
             self.function = function
-            body = self._body(definition.body)
+            body = self.rewrite_block(definition.body)
             if body is not definition.body or function is not definition.function:
                 definition = Definition(function, body, definition.attributes)
             definition = self.rewrite_definition(definition)
@@ -229,8 +229,8 @@ class Traverser(Visitor):
         self._before = outer
         return statements if results == statements else results
 
-    def _body(self, node: Block) -> Block:
-        """Rewrite a block that has to stay one block."""
+    def rewrite_block(self, node: Block) -> Block:
+        """Walk one block. An op can use this to run a second op on a part of the tree."""
         if self._skips(node):
             return node
         results = self._statements([node])
@@ -292,10 +292,10 @@ class Traverser(Visitor):
 
     def _if(self, node: If) -> If:
         condition = self._root(node.condition, Position.OPERAND)
-        then = self._body(node.then)
+        then = self.rewrite_block(node.then)
         otherwise = node.otherwise
         if isinstance(otherwise, Block):
-            otherwise = self._body(otherwise)
+            otherwise = self.rewrite_block(otherwise)
         elif otherwise is not None:
             results = self._statements([otherwise])
             is_ladder = len(results) == 1 and isinstance(results[0], If)
@@ -314,7 +314,7 @@ class Traverser(Visitor):
         step = node.step
         if step is not None:
             step = self._apart(step, Position.STATEMENT, None, before_step)
-        body = self._body(node.body)
+        body = self.rewrite_block(node.body)
         is_unfolded = bool(before_condition) or bool(before_step)
         if setup is node.setup and condition is node.condition and step is node.step and body is node.body:
             if not is_unfolded:
@@ -337,7 +337,7 @@ class Traverser(Visitor):
         is_changed = selector is not node.selector
         cases: list[Case] = []
         for case in node.cases:
-            body = self._body(case.body)
+            body = self.rewrite_block(case.body)
             is_changed = is_changed or body is not case.body
             cases.append(Case(case.labels, case.is_default, body))
         return Switch(selector, cases, node.span, node.hint) if is_changed else node
@@ -446,16 +446,16 @@ class Traverser(Visitor):
             if isinstance(operands[index], Constant):
                 continue
             if passing is not None:
-                own = self.operand_footprint(node, operands[index], index)
+                own = self._operand_footprint(node, operands[index], index)
                 if not own.has_effects and not own.conflicts_with(passing):
                     continue
                 passing.add(own)
             chosen.append(index)
         for index in reversed(chosen):
-            operands[index] = self.evaluate_operand(node, operands[index], index)
+            operands[index] = self._evaluate_operand(node, operands[index], index)
         self._before.extend(inserted)
 
-    def operand_footprint(self, node: Expression, operand: Expression, index: int) -> Footprint:
+    def _operand_footprint(self, node: Expression, operand: Expression, index: int) -> Footprint:
         """What evaluating an operand of `node` touches. For a place, that is only its indices."""
         if not _is_place(node, operand, index):
             return self.effects.of(operand)
@@ -466,7 +466,7 @@ class Traverser(Visitor):
             operand = operand.base
         return footprint
 
-    def evaluate_operand(self, node: Expression, operand: Expression, index: int) -> Expression:
+    def _evaluate_operand(self, node: Expression, operand: Expression, index: int) -> Expression:
         """Evaluate an operand of `node` now, and give what stands for it afterwards."""
         if isinstance(node, Comma):
             self._before.extend(run_for_effects(operand))

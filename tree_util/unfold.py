@@ -50,7 +50,8 @@ def unfold_conditional(
 
 
 def _deliver(value: Expression, result: Variable) -> list[Statement]:
-    return run_for_effects(value) if value.type is VOID else [store(result, value)]
+    is_void = value.type is VOID or result.type is VOID
+    return run_for_effects(value) if is_void else [store(result, value)]
 
 
 def unfold_loop(

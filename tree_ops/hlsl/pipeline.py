@@ -1,0 +1,46 @@
+"""The ops that turn any tree into one that HLSL can spell and FXC compiles rightly."""
+
+from tree_ops.hlsl.add_default_return_statements import AddDefaultReturnStatements
+from tree_ops.hlsl.array_return_value_to_out_parameter import ArrayReturnValueToOutParameter
+from tree_ops.hlsl.copy_aliased_arguments import CopyAliasedArguments
+from tree_ops.hlsl.copy_struct_arrays_around_writes import CopyStructArraysAroundWrites
+from tree_ops.hlsl.expand_aggregate_equality import ExpandAggregateEquality
+from tree_ops.hlsl.hoist_side_effects import HoistSideEffects
+from tree_ops.hlsl.keep_gradient_loops import KeepGradientLoops
+from tree_ops.hlsl.remove_continue_in_switch import RemoveContinueInSwitch
+from tree_ops.hlsl.remove_dynamic_indexing import RemoveDynamicIndexing
+from tree_ops.hlsl.remove_switch_fall_through import RemoveSwitchFallThrough
+from tree_ops.hlsl.replace_default_only_switch import ReplaceDefaultOnlySwitch
+from tree_ops.hlsl.separate_array_initialization import SeparateArrayInitialization
+from tree_ops.hlsl.separate_constructors import SeparateConstructors
+from tree_ops.hlsl.separate_expressions_returning_arrays import SeparateExpressionsReturningArrays
+from tree_ops.hlsl.simplify_loop_conditions import SimplifyLoopConditions
+from tree_ops.hlsl.split_sequence_operator import SplitSequenceOperator
+from tree_ops.hlsl.unfold_short_circuit_to_if import UnfoldShortCircuitToIf
+from tree_ops.hlsl.wrap_switch_statements_in_blocks import WrapSwitchStatementsInBlocks
+from tree_util.traverser import Traverser
+
+
+def hlsl_ops(major_model: int) -> list[Traverser]:
+    ops: list[Traverser] = [
+        AddDefaultReturnStatements(),
+        WrapSwitchStatementsInBlocks(),
+        RemoveContinueInSwitch(),
+        RemoveSwitchFallThrough(),
+        ReplaceDefaultOnlySwitch(),
+        UnfoldShortCircuitToIf(),
+        SplitSequenceOperator(),
+        SeparateExpressionsReturningArrays(),
+        HoistSideEffects(),
+        SeparateConstructors(),
+        SeparateArrayInitialization(),
+        ArrayReturnValueToOutParameter(),
+        CopyAliasedArguments(),
+        ExpandAggregateEquality(),
+        RemoveDynamicIndexing(),
+        CopyStructArraysAroundWrites(),
+        SimplifyLoopConditions(),
+    ]
+    if major_model >= 4:
+        ops.append(KeepGradientLoops())
+    return ops
