@@ -31,6 +31,7 @@ class Opcode:
         features: int = 0,
         first_output: int = -1,
         is_method: bool = False,
+        is_pure: bool = True,
     ) -> None:
         self.name = name
         self.number = len(OPCODES)
@@ -42,6 +43,7 @@ class Opcode:
         self.features = features
         self.first_output = first_output  # operands from this one on are lvalues that it writes
         self.is_method = is_method  # HLSL spells it `operands[0].name(...)`
+        self.is_pure = is_pure  # arithmetic on its operands: it uses no object and writes nothing
         OPCODES.append(self)
 
     def __repr__(self) -> str:
@@ -57,11 +59,15 @@ def _derivative(name: str) -> Opcode:
 
 
 def _effect(name: str, first_output: int = -1, is_method: bool = False) -> Opcode:
-    return Opcode(name, features=features.WRITE, first_output=first_output, is_method=is_method)
+    return Opcode(name, features=features.WRITE, first_output=first_output, is_method=is_method, is_pure=False)
 
 
 def _method(name: str, features: int = 0) -> Opcode:
-    return Opcode(name, features=features, is_method=True)
+    return Opcode(name, features=features, is_method=True, is_pure=False)
+
+
+def _query(name: str, features: int = 0) -> Opcode:
+    return Opcode(name, features=features, is_pure=False)
 
 
 # Operators. Both operands have one component type, except that a shift's count may differ.
@@ -199,18 +205,18 @@ CLIP: Final = _effect("clip")
 
 # Lookups through a combined sampler: (sampler, coordinate, what the name adds, [offset]). The
 # coordinate is GLSL's, with a shadow sampler's reference and a projection's divisor at its end.
-TEXTURE: Final = Opcode("texture", features=features.GRADIENT)
-TEXTURE_BIAS: Final = Opcode("textureBias", features=features.GRADIENT)
-TEXTURE_LOD: Final = Opcode("textureLod")
-TEXTURE_GRAD: Final = Opcode("textureGrad")
-TEXTURE_PROJ: Final = Opcode("textureProj", features=features.GRADIENT)
-TEXTURE_PROJ_BIAS: Final = Opcode("textureProjBias", features=features.GRADIENT)
-TEXTURE_PROJ_LOD: Final = Opcode("textureProjLod")
-TEXTURE_PROJ_GRAD: Final = Opcode("textureProjGrad")
-TEXEL_FETCH: Final = Opcode("texelFetch")  # (sampler, coordinate, level, [offset])
-TEXTURE_SIZE: Final = Opcode("textureSize")  # (sampler, level)
-TEX_BIAS: Final = Opcode("texbias", features=features.GRADIENT)  # (sampler, float4 with the bias in w)
-TEX_LOD: Final = Opcode("texlod")  # (sampler, float4 with the level in w)
+TEXTURE: Final = _query("texture", features.GRADIENT)
+TEXTURE_BIAS: Final = _query("textureBias", features.GRADIENT)
+TEXTURE_LOD: Final = _query("textureLod")
+TEXTURE_GRAD: Final = _query("textureGrad")
+TEXTURE_PROJ: Final = _query("textureProj", features.GRADIENT)
+TEXTURE_PROJ_BIAS: Final = _query("textureProjBias", features.GRADIENT)
+TEXTURE_PROJ_LOD: Final = _query("textureProjLod")
+TEXTURE_PROJ_GRAD: Final = _query("textureProjGrad")
+TEXEL_FETCH: Final = _query("texelFetch")  # (sampler, coordinate, level, [offset])
+TEXTURE_SIZE: Final = _query("textureSize")  # (sampler, level)
+TEX_BIAS: Final = _query("texbias", features.GRADIENT)  # (sampler, float4 with the bias in w)
+TEX_LOD: Final = _query("texlod")  # (sampler, float4 with the level in w)
 
 # Methods of objects: the object, then HLSL's arguments in HLSL's order. `object[index]` is an
 # `Index` node.
@@ -254,8 +260,8 @@ BARRIERS: Final = {
     for name in (f"{scope}MemoryBarrier", f"{scope}MemoryBarrierWithGroupSync")
 }
 
-EVALUATE_AT_CENTROID: Final = Opcode("EvaluateAttributeAtCentroid")
-EVALUATE_AT_SAMPLE: Final = Opcode("EvaluateAttributeAtSample")
-EVALUATE_SNAPPED: Final = Opcode("EvaluateAttributeSnapped")
-TARGET_SAMPLE_COUNT: Final = Opcode("GetRenderTargetSampleCount")
-TARGET_SAMPLE_POSITION: Final = Opcode("GetRenderTargetSamplePosition")
+EVALUATE_AT_CENTROID: Final = _query("EvaluateAttributeAtCentroid")
+EVALUATE_AT_SAMPLE: Final = _query("EvaluateAttributeAtSample")
+EVALUATE_SNAPPED: Final = _query("EvaluateAttributeSnapped")
+TARGET_SAMPLE_COUNT: Final = _query("GetRenderTargetSampleCount")
+TARGET_SAMPLE_POSITION: Final = _query("GetRenderTargetSamplePosition")

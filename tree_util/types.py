@@ -107,7 +107,7 @@ class Type:
         # HLSL's rows) or an array's elements. 1 for a scalar; 0 for an array still to be sized.
         self.length = length
         self.width = length if self.is_vector or element is None else element.length  # of one vector
-        self.components = length if element is None else length * element.components
+        self.components: int = length if element is None else length * element.components
         self.name = ""  # of a struct; empty when it has none
         self.members: list[Member] = []
         self.offsets: list[int] = []  # each member's first component

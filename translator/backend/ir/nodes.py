@@ -3,13 +3,19 @@
 A value is a list of lanes, so swizzles, constructors and copies need no instruction. An
 instruction computes up to four lanes at once. Constants, inputs, uniforms, negation and absolute
 value belong to no instruction: they become operands and operand modifiers.
+
+A lane is defined before its uses, but its definition need not dominate them: a use outside the
+defining branch matters only on runs that took the branch.
 """
 
 from __future__ import annotations
 
-from typing import Final
+from enum import Enum
+from typing import Final, TypeAlias
 
-from translator.layout.records import BufferMember, Element, Resource
+from translator.layout.records import BufferMember, Element, Interface, Resource
+from tree_util import opcodes as op
+from tree_util.module import Definition
 from tree_util.opcodes import Opcode
 from tree_util.spans import Span
 from tree_util.types import Kind
@@ -21,53 +27,189 @@ class Lane:
     def __init__(self, opcode: Opcode, kind: Kind, number: int) -> None:
         self.opcode = opcode
         self.kind = kind  # what the opcode computes in; for a comparison, its operands' kind
-        self.number = number  # unique, and higher than its operands'
-        # A per-component opcode's operands. A register read has its run-time index in `a`.
+        self.number = number  # unique
+        # A per-component opcode's operands. A READ has its run-time row in `a`.
         self.a: Lane | None = None
         self.b: Lane | None = None
         self.c: Lane | None = None
         self.instruction: Instruction | None = None
-        self.bits = 0  # of a constant
-        self.register: Register | None = None  # of a read
-        self.component = 0  # of that register, or of the result of a fetch
-        self.sources: list[Lane] = NO_LANES  # of a phi: its value on each incoming edge
+        self.bits = 0  # of a CONSTANT; true is all ones
+        self.register: Register | None = None  # that a READ reads, or the output that this is written to
+        self.component = 0  # of that register
+        self.channel = 0  # which of a lookup's four results this is
+        self.resource: Resource | None = None  # of an OBJECT
+        self.sources = NO_LANES  # of a PHI: its value on each incoming edge
         self.uses = 0  # by live code; set by liveness
+        self.addend_uses = 0  # those of them that are additions
+        self.slot: Slot | None = None  # set by legalising, unless it is written to an output
+
+    @property
+    def result_kind(self) -> Kind:
+        result = self.opcode.result
+        return self.kind if result is None else result.kind
+
+    @property
+    def unmodified(self) -> Lane:
+        """This lane without negation and absolute value."""
+        lane = self
+        while lane.opcode is op.NEGATE or lane.opcode is op.ABS:
+            assert lane.a is not None
+            lane = lane.a
+        return lane
+
+    @property
+    def modifier(self) -> int:
+        if self.opcode is op.ABS:
+            return ABSOLUTE
+        if self.opcode is not op.NEGATE:
+            return 0
+        if self.kind is not Kind.FLOAT:
+            return INTEGER_NEGATED
+        return NEGATED | ABSOLUTE if self.a is not None and self.a.opcode is op.ABS else NEGATED
+
+    def operand(self, position: int) -> Lane:
+        lane = self.a if position == 0 else self.b if position == 1 else self.c
+        assert lane is not None
+        return lane
+
+    def set_operand(self, position: int, lane: Lane) -> None:
+        if position == 0:
+            self.a = lane
+        elif position == 1:
+            self.b = lane
+        else:
+            self.c = lane
 
 
+Value: TypeAlias = list[Lane]
+
+NEGATED: Final = 1
+ABSOLUTE: Final = 2
+INTEGER_NEGATED: Final = 4
+
+# Shared by the many lanes and instructions that have none. Never added to.
 NO_LANES: Final[list[Lane]] = []
+_NO_OPERANDS: Final[list[list[Lane]]] = []
+_NO_RESOURCES: Final[list[Resource]] = []
+_NO_BLOCKS: Final[list[Block]] = []
+_NO_IMMEDIATES: Final[list[int]] = []
 
 
-class Register:
-    """Four components outside the temporaries: an input, an output or a row of constants."""
-
-    def __init__(self, number: int, index: int, owner: Element | BufferMember | Memory) -> None:
-        self.number = number  # unique; equal for the owners that share one hardware register
-        self.index = index
-        self.owner = owner
+class Bank(Enum):
+    INPUT = 0
+    OUTPUT = 1
+    UNIFORM = 2
+    TABLE = 3  # constant arrays that are indexed at run time
+    LOCAL = 4  # an array that is indexed at run time
+    SHARED = 5
 
 
 class Memory:
-    """An array that needs addresses: indexed at run time, constant, or shared by a thread group."""
+    """A variable that needs addresses."""
 
-    def __init__(self, rows: int, width: int, span: Span) -> None:
-        self.rows = rows
-        self.width = width
+    def __init__(self, size: int, width: int, span: Span) -> None:
+        self.size = size  # in bytes; a local array's rows take 16 each
+        self.width = width  # components in use in a local array's rows
         self.span = span
+        self.stores: list[Instruction] = []
+        self.is_used = False  # set by liveness
+        self.index = 0  # set by the encoder
+
+
+class Register:
+    """Four components outside the temporaries."""
+
+    def __init__(self, bank: Bank, index: int, number: int) -> None:
+        self.bank = bank
+        self.index = index  # the row
+        self.number = number  # equal for the registers of owners that share one row
+        self.vertex = -1  # of a geometry shader's input
+        # Its owner, by bank.
+        self.element: Element | None = None
+        self.member: BufferMember | None = None
+        self.memory: Memory | None = None
 
 
 class Instruction:
-    def __init__(self, opcode: Opcode, kind: Kind, block: Block, span: Span) -> None:
+    def __init__(self, opcode: Opcode, kind: Kind, block: Block, span: Span, number: int) -> None:
         self.opcode = opcode
         self.kind = kind
         self.block = block
         self.span = span
+        self.number = number  # unique
         self.lanes: list[Lane] = []  # its results
-        self.operands: list[list[Lane]] = []  # empty for a per-component opcode, whose lanes hold them
-        self.resources: list[Resource] = []
-        self.blocks: list[Block] = []  # of an `if`, `loop` or `switch`
+        self.operands = _NO_OPERANDS  # empty for a per-component opcode, whose lanes hold them
+        self.resources = _NO_RESOURCES  # the texture or buffer, then the sampler
+        self.register: Register | None = None
+        self.immediates = _NO_IMMEDIATES  # a lookup's texel offset, or the components of a write
+        self.channel = 0
+        self.blocks = _NO_BLOCKS  # an IF's two and a LOOP's one
+        self.control: Instruction | None = None  # the IF or LOOP of a PHI, and the LOOP of a jump
+        self.has_effect = False  # it is needed even when nothing reads its results
+        self.is_negated = False  # it acts when its condition is false
+        self.saturates = False
+        self.is_live = False
+        self.position = 0  # in the finished code
+        self.end = 0  # the position after an IF's or LOOP's blocks
+
+    @property
+    def arity(self) -> int:
+        """How many operands a per-component instruction has."""
+        lane = self.lanes[0]
+        return 1 if lane.b is None else 2 if lane.c is None else 3
+
+    def column(self, position: int) -> Value:
+        """One operand of a per-component instruction."""
+        return [lane.operand(position) for lane in self.lanes]
 
 
 class Block:
-    def __init__(self, parent: Block | None) -> None:
-        self.parent = parent
+    def __init__(self, owner: Instruction | None) -> None:
+        self.owner = owner  # its IF or LOOP
         self.instructions: list[Instruction] = []
+        self.jumps: list[Instruction] = []  # of a loop's body: every BREAK and CONTINUE of that loop
+        self.is_open = True  # a walk in program order is inside it, so its lanes can be reused
+        self.start = 0  # positions in the finished code
+        self.end = 0
+
+
+class Slot:
+    """One component of a temporary register, and the lanes that take turns in it."""
+
+    def __init__(self, lane: Lane, group: Group) -> None:
+        self.lanes = [lane]
+        self.group = group
+        self.start = -1  # the positions of its first write and last read
+        self.end = 0
+        self.component = 0  # set by allocation
+
+
+class Group:
+    """Up to four slots that must share a register, because an instruction reads or writes them together."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.slots: list[Slot] = []
+        self.register = -1  # set by allocation
+
+    def absorb(self, other: Group) -> None:
+        for slot in other.slots:
+            slot.group = self
+            self.slots.append(slot)
+        other.slots = []
+
+
+class Shader:
+    def __init__(self, entry: Definition, interface: Interface) -> None:
+        self.entry = entry
+        self.interface = interface
+        self.body = Block(None)
+        self.table: list[Lane] = []  # the constants of Bank.TABLE, four to a row
+        self.memories: list[Memory] = []
+        self.is_exact = False  # no rewrite may change a float result
+        self.temps = 0  # set by allocation
+        self.numbers = 0  # how many unique numbers have been handed out
+
+    def new_number(self) -> int:
+        self.numbers += 1
+        return self.numbers

@@ -1,0 +1,196 @@
+"""Makes lanes and instructions, giving equal computations one lane (value numbering)."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import Block, Instruction, Lane, Register, Shader, Value
+from translator.backend.target import Target
+from translator.layout.records import Resource
+from tree_util.numbers import WORD, Number, bits_to_float, float_to_bits, to_kind, to_signed
+from tree_util.opcodes import Opcode
+from tree_util.spans import NO_SPAN, SourceError, Span
+from tree_util.types import Kind
+
+# Inlining and unrolling can each grow exponentially. A step is a lane, an instruction or a node.
+MAX_STEPS: Final = 1_500_000
+_NUMBER_BITS: Final = 22  # holds MAX_STEPS, with room for the lanes made between two checks
+
+
+def kind_number(kind: Kind) -> int:
+    return 0 if kind is Kind.FLOAT else 1 if kind is Kind.INT else 2 if kind is Kind.UINT else 3
+
+
+def value_of(constant: Lane, kind: Kind) -> Number:
+    """A constant's bits, read as `kind`."""
+    if kind is Kind.FLOAT:
+        return bits_to_float(constant.bits)
+    if kind is Kind.BOOL:
+        return constant.bits & 1
+    return to_signed(constant.bits) if kind is Kind.INT else constant.bits
+
+
+def all_constant(value: Value) -> bool:
+    for lane in value:
+        if lane.opcode is not ir.CONSTANT:
+            return False
+    return True
+
+
+class LaneTable:
+    def __init__(self, shader: Shader, target: Target) -> None:
+        self.shader = shader
+        self.target = target
+        self.block = shader.body  # where instructions go
+        self.span: Span = NO_SPAN
+        self.steps = 0
+        self._constants: dict[int, Lane] = {}
+        self._floats: dict[float, Lane] = {}
+        self._lanes: dict[int, Lane] = {}
+        self._results: dict[tuple[int, ...], Instruction] = {}
+        self._vector: Instruction | None = None  # the instruction that further lanes may join
+        self.undefined = Lane(ir.UNDEFINED, Kind.FLOAT, shader.new_number())
+        self.false = self.constant_bits(Kind.BOOL, 0)
+        self.true = self.constant_bits(Kind.BOOL, WORD)
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps + self.shader.numbers > MAX_STEPS:
+            raise SourceError(
+                f"the shader is too large: inlining and unrolling it takes over {MAX_STEPS:,} steps", self.span
+            )
+
+    def constant_bits(self, kind: Kind, bits: int) -> Lane:
+        key = bits << 2 | kind_number(kind)
+        lane = self._constants.get(key)
+        if lane is None:
+            lane = Lane(ir.CONSTANT, kind, self.shader.new_number())
+            lane.bits = bits
+            self._constants[key] = lane
+        return lane
+
+    def constant(self, kind: Kind, value: Number) -> Lane:
+        if kind is Kind.FLOAT:
+            return self.real(float(value))
+        if kind is Kind.BOOL:
+            return self.true if value else self.false
+        return self.constant_bits(kind, int(to_kind(value, kind)) & WORD)
+
+    def real(self, value: float) -> Lane:
+        if value == 0:  # the two zeros are equal as keys
+            return self.constant_bits(Kind.FLOAT, float_to_bits(value))
+        lane = self._floats.get(value)
+        if lane is None:
+            lane = self._floats[value] = self.constant_bits(Kind.FLOAT, float_to_bits(value))
+        return lane
+
+    def integer(self, value: int) -> Lane:
+        return self.constant_bits(Kind.INT, value & WORD)
+
+    def read(self, register: Register, component: int, kind: Kind, row: Lane | None = None) -> Lane:
+        key = (register.number << _NUMBER_BITS | (0 if row is None else row.number)) << 2 | component
+        key = -(key << 2 | kind_number(kind))
+        lane = self._lanes.get(key)
+        if lane is None:
+            lane = self._lanes[key] = Lane(ir.READ, kind, self.shader.new_number())
+            lane.register = register
+            lane.component = component
+            lane.a = row
+        return lane
+
+    def object(self, resource: Resource) -> Lane:
+        lane = Lane(ir.OBJECT, Kind.UINT, self.shader.new_number())
+        lane.resource = resource
+        return lane
+
+    def start_vector(self) -> None:
+        """Put the lanes made from here on into a new instruction."""
+        self._vector = None
+
+    def modified(self, opcode: Opcode, kind: Kind, a: Lane) -> Lane:
+        """`a` under an operand modifier."""
+        key = a.number << 11 | opcode.number << 2 | kind_number(kind)
+        lane = self._lanes.get(key)
+        if lane is None:
+            lane = self._lanes[key] = Lane(opcode, kind, self.shader.new_number())
+            lane.a = a
+        return lane
+
+    def compute(self, opcode: Opcode, kind: Kind, a: Lane, b: Lane | None, c: Lane | None) -> Lane:
+        """The lane of a per-component instruction, as given: nothing is folded here."""
+        if b is None:
+            key = a.number
+        elif opcode.commutes and b.number < a.number:
+            key = a.number << _NUMBER_BITS | b.number
+        else:
+            key = b.number << _NUMBER_BITS | a.number
+        key = key << 11 | opcode.number << 2 | kind_number(kind)
+        if c is not None:
+            key = key << _NUMBER_BITS | c.number
+        lane = self._lanes.get(key)
+        if lane is not None and lane.instruction is not None and lane.instruction.block.is_open:
+            return lane
+        lane = self._lanes[key] = Lane(opcode, kind, self.shader.new_number())
+        lane.a = a
+        lane.b = b
+        lane.c = c
+        vector = self._vector
+        if (
+            vector is None
+            or vector.opcode is not opcode
+            or vector.kind is not kind
+            or len(vector.lanes) == 4
+            or _depends(a, vector)
+            or _depends(b, vector)
+            or _depends(c, vector)
+        ):
+            vector = self.append(opcode, kind)
+            self._vector = vector
+        lane.instruction = vector
+        vector.lanes.append(lane)
+        return lane
+
+    def append(self, opcode: Opcode, kind: Kind = Kind.FLOAT) -> Instruction:
+        instruction = Instruction(opcode, kind, self.block, self.span, self.shader.new_number())
+        self.block.instructions.append(instruction)
+        self._vector = None
+        return instruction
+
+    def effect(self, opcode: Opcode, operands: list[Value], kind: Kind = Kind.UINT) -> Instruction:
+        instruction = self.append(opcode, kind)
+        instruction.operands = operands
+        instruction.has_effect = True
+        return instruction
+
+    def add_results(self, instruction: Instruction, count: int) -> Value:
+        for channel in range(count):
+            lane = Lane(instruction.opcode, instruction.kind, self.shader.new_number())
+            lane.instruction = instruction
+            lane.channel = channel
+            instruction.lanes.append(lane)
+        return instruction.lanes.copy()
+
+    def pure(
+        self, opcode: Opcode, kind: Kind, operands: list[Value], count: int, details: list[int]
+    ) -> Instruction:
+        """An instruction whose results depend only on its operands and on what `details` stands for."""
+        numbers = [opcode.number << 2 | kind_number(kind)]
+        for operand in operands:
+            for lane in operand:
+                numbers.append(lane.number)
+        key = tuple(numbers + details)
+        instruction = self._results.get(key)
+        if instruction is None or not instruction.block.is_open:
+            instruction = self._results[key] = self.append(opcode, kind)
+            instruction.operands = operands
+            self.add_results(instruction, count)
+        return instruction
+
+    def enter(self, block: Block) -> None:
+        self.block = block
+        self._vector = None
+
+
+def _depends(operand: Lane | None, instruction: Instruction) -> bool:
+    while operand is not None and operand.instruction is None:
+        operand = operand.a
+    return operand is not None and operand.instruction is instruction

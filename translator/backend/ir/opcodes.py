@@ -1,0 +1,52 @@
+"""The opcodes that only the IR has.
+
+From the tree's table it also uses the per-component opcodes that are single instructions, DOT, and
+the texture lookups and atomics.
+"""
+
+from typing import Final
+
+from tree_util.opcodes import Opcode
+from tree_util.types import FLOAT_SCALAR, INT_SCALAR, UINT_SCALAR
+
+# Lanes that belong to no instruction. The tree's NEGATE, and ABS on floats, are such lanes too.
+CONSTANT: Final = Opcode("constant")
+READ: Final = Opcode("read")  # of an input, a uniform or a constant table
+OBJECT: Final = Opcode("object")  # a texture, sampler, buffer or stream
+UNDEFINED: Final = Opcode("undefined")  # a value that no run reads on this path
+
+MOVE: Final = Opcode("move", per_component=True)
+TO_FLOAT: Final = Opcode("to_float", per_component=True, fold=float, result=FLOAT_SCALAR)
+TO_INT: Final = Opcode("to_int", per_component=True, fold=float, result=INT_SCALAR)
+TO_UINT: Final = Opcode("to_uint", per_component=True, fold=float, result=UINT_SCALAR)
+
+# Control flow. IF, BREAK, CONTINUE and DISCARD may have a condition as their one operand.
+IF: Final = Opcode("if")
+LOOP: Final = Opcode("loop")
+BREAK: Final = Opcode("break")
+CONTINUE: Final = Opcode("continue")
+DISCARD: Final = Opcode("discard")
+PHI: Final = Opcode("phi")  # follows its IF or LOOP, or opens a loop's body
+COPY: Final = Opcode("copy")  # ends an edge: sets the phis of operand 0 to operand 1, all at once
+
+# Each of these has a `register`. LOAD and STORE may have a run-time row as their last operand.
+OUTPUT: Final = Opcode("output")  # (value), to the components in `immediates`
+LOAD: Final = Opcode("load")
+STORE: Final = Opcode("store")  # (value), to the components in `immediates`
+
+# Each of these has `resources`, or for shared memory a `register`. An address is a texel's
+# coordinate, a byte offset, or an element and a byte offset, by what the resource is.
+LOAD_TEXEL: Final = Opcode("load_texel")  # (address, [sample])
+STORE_TEXEL: Final = Opcode("store_texel")  # (address, value)
+LOAD_BYTES: Final = Opcode("load_bytes")  # ([element], offset)
+STORE_BYTES: Final = Opcode("store_bytes")  # ([element], offset, value)
+TEXTURE_INFO: Final = Opcode("texture_info")  # (level); gives width, height, depth and levels
+BUFFER_INFO: Final = Opcode("buffer_info")
+SAMPLE_COUNT: Final = Opcode("sample_count")  # of the render target when it has no resource
+SAMPLE_POSITION: Final = Opcode("sample_position")  # (sample); likewise
+GATHER: Final = Opcode("gather")  # (coordinate, [run-time offset]) of the channel in `channel`
+GATHER_COMPARE: Final = Opcode("gather_compare")  # (coordinate, [run-time offset], reference)
+
+# Their stream is in `channel`.
+EMIT: Final = Opcode("emit")
+CUT: Final = Opcode("cut")

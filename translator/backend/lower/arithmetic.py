@@ -1,0 +1,209 @@
+"""Expands the per-component opcodes into the ones that are single instructions."""
+
+import math
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.lanes import all_constant, value_of
+from translator.backend.ir.nodes import Value
+from translator.backend.lower import halves, transcendental
+from tree_util import opcodes as op
+from tree_util.numbers import WORD
+from tree_util.opcodes import Opcode
+from tree_util.spans import SourceError
+from tree_util.types import Kind
+
+_EXPONENT: Final = 0x7F800000
+_MAGNITUDE: Final = 0x7FFFFFFF
+
+_NATIVE_UNARY: Final = frozenset(
+    {
+        *(op.NEGATE, op.NOT, op.BIT_NOT, op.FLOOR, op.CEIL, op.TRUNC, op.ROUND, op.FRACT, op.SATURATE),
+        *(op.SQRT, op.RSQRT, op.EXP2, op.LOG2, op.SIN, op.COS),
+        *(op.COUNT_BITS, op.FIRST_BIT_LOW, op.REVERSE_BITS),
+        *(op.DDX, op.DDY, op.DDX_COARSE, op.DDY_COARSE, op.DDX_FINE, op.DDY_FINE),
+    }
+)
+_NATIVE_BINARY: Final = frozenset(
+    {
+        *(op.ADD, op.MULTIPLY, op.MIN, op.MAX, op.AND, op.OR, op.EQUAL, op.NOT_EQUAL),
+        *(op.BIT_AND, op.BIT_OR, op.BIT_XOR, op.SHIFT_LEFT, op.SHIFT_RIGHT),
+    }
+)
+# Each of these is a multiplication by a constant, before or after another opcode.
+_SCALED: Final[dict[Opcode, tuple[float, Opcode | None, float]]] = {
+    op.RADIANS: (math.pi / 180.0, None, 1.0),
+    op.DEGREES: (180.0 / math.pi, None, 1.0),
+    op.EXP: (math.log2(math.e), op.EXP2, 1.0),
+    op.LOG: (1.0, op.LOG2, math.log(2.0)),
+    op.LOG10: (1.0, op.LOG2, math.log10(2.0)),
+}
+
+
+def lower_per_component(b: Builder, opcode: Opcode, kind: Kind, operands: list[Value]) -> Value:
+    """`kind` is that of the first operand."""
+    x = operands[0]
+    if len(operands) == 2:
+        y = operands[1]
+        if opcode in _NATIVE_BINARY and not (kind is Kind.BOOL and opcode in (op.MIN, op.MAX)):
+            return b.binary(opcode, x, y, kind)
+        return _lower_binary(b, opcode, kind, x, y)
+    if len(operands) == 3:
+        return _lower_ternary(b, opcode, kind, x, operands[1], operands[2])
+    if opcode in _NATIVE_UNARY:
+        return b.unary(opcode, x, kind)
+    return _lower_unary(b, opcode, kind, x)
+
+
+def _lower_unary(b: Builder, opcode: Opcode, kind: Kind, x: Value) -> Value:
+    if opcode is op.ABS:
+        if kind is Kind.FLOAT:
+            return b.unary(op.ABS, x)
+        return b.binary(op.MAX, x, b.negate(x, kind), kind) if kind is Kind.INT else x
+    if opcode is op.AS_FLOAT or opcode is op.AS_INT or opcode is op.AS_UINT:
+        assert opcode.result is not None
+        return b.reinterpret(x, opcode.result.kind)
+    if opcode.fold is not None and all_constant(x):
+        return b.unary(opcode, x, kind)
+    if opcode in _SCALED:
+        before, middle, after = _SCALED[opcode]
+        x = b.multiply(x, b.reals(before))
+        return x if middle is None else b.multiply(b.unary(middle, x), b.reals(after))
+    if opcode is op.SIGN:
+        zero = [b.constant_bits(kind, 0)]
+        if not b.target.has_integers:
+            below = b.select(b.less(x, zero, kind), [b.constant(kind, -1)], zero)
+            return b.select(b.less(zero, x, kind), [b.constant(kind, 1)], below)
+        # True is -1.
+        sign = b.subtract(b.less(x, zero, kind), b.less(zero, x, kind), Kind.INT)
+        return b.convert(sign, Kind.INT, kind)
+    if opcode is op.F32_TO_F16:
+        return halves.to_half(b, x)
+    if opcode is op.F16_TO_F32:
+        return halves.from_half(b, x)
+    if opcode is op.RCP:
+        return b.divide(b.reals(1.0), x)
+    if opcode is op.FWIDTH:
+        return b.add(b.unary(op.ABS, b.unary(op.DDX, x)), b.unary(op.ABS, b.unary(op.DDY, x)))
+    if opcode is op.IS_NAN or opcode is op.IS_INF or opcode is op.IS_FINITE:
+        return _classify(b, opcode, x)
+    if opcode is op.FIRST_BIT_HIGH:
+        # The instruction counts from the top, and the intrinsic from the bottom.
+        found = b.unary(op.FIRST_BIT_HIGH, x, kind)
+        none = b.binary(op.EQUAL, found, b.integers(WORD), kind)
+        return b.select(none, found, b.subtract(b.integers(31), found, kind))
+    return transcendental.lower_unary(b, opcode, x)
+
+
+def _classify(b: Builder, opcode: Opcode, x: Value) -> Value:
+    if not b.target.has_integers:
+        if opcode is op.IS_NAN:
+            return b.binary(op.NOT_EQUAL, x, x)
+        largest = b.reals(3.4028234663852886e38)
+        size = b.unary(op.ABS, x)
+        return b.less(largest, size) if opcode is op.IS_INF else b.binary(op.GREATER_EQUAL, largest, size)
+    # On the bits, because drivers fold `x != x` away.
+    magnitude = b.binary(op.BIT_AND, x, b.integers(_MAGNITUDE), Kind.UINT)
+    infinity = b.integers(_EXPONENT)
+    if opcode is op.IS_INF:
+        return b.binary(op.EQUAL, magnitude, infinity, Kind.UINT)
+    if opcode is op.IS_NAN:
+        return b.less(infinity, magnitude, Kind.UINT)
+    return b.less(magnitude, infinity, Kind.UINT)
+
+
+def _lower_binary(b: Builder, opcode: Opcode, kind: Kind, x: Value, y: Value) -> Value:
+    if opcode is op.SUBTRACT:
+        return b.subtract(x, y, kind)
+    if kind is Kind.BOOL:
+        x, y = b.convert(x, kind, Kind.INT), b.convert(y, kind, Kind.INT)
+        result = lower_per_component(b, opcode, Kind.INT, [x, y])
+        return b.convert(result, Kind.INT, kind) if opcode.result is None else result
+    if opcode is op.LESS or opcode is op.GREATER_EQUAL:
+        return b.binary(opcode, x, y, kind)
+    if opcode is op.GREATER:
+        return b.less(y, x, kind)
+    if opcode is op.LESS_EQUAL:
+        return b.binary(op.GREATER_EQUAL, y, x, kind)
+    if opcode is op.DIVIDE and kind is Kind.FLOAT:
+        return b.divide(x, y)
+    if all_constant(x) and all_constant(y):
+        return b.binary(opcode, x, y, kind)
+    if opcode is op.REMAINDER and kind is Kind.FLOAT:
+        return b.subtract(x, b.multiply(b.unary(op.TRUNC, b.divide(x, y)), y))
+    if opcode is op.DIVIDE or opcode is op.REMAINDER:
+        if kind is Kind.UINT or not b.target.has_integers:
+            return b.binary(opcode, x, y, kind)
+        return _divide_signed(b, opcode, x, y)
+    if opcode is op.MODULO:
+        return b.subtract(x, b.multiply(b.unary(op.FLOOR, b.divide(x, y)), y))
+    if opcode is op.STEP:
+        return b.convert(b.binary(op.GREATER_EQUAL, y, x, kind), Kind.BOOL, kind)
+    if opcode is op.POW:
+        return _power(b, x, y)
+    if opcode is op.LDEXP:
+        return b.multiply(x, b.unary(op.EXP2, y))
+    assert opcode is op.ATAN2, opcode
+    return transcendental.atan2(b, x, y)
+
+
+def _divide_signed(b: Builder, opcode: Opcode, x: Value, y: Value) -> Value:
+    """Direct3D divides only unsigned integers."""
+    sizes = [_lower_unary(b, op.ABS, Kind.INT, value) for value in (x, y)]
+    result = b.binary(opcode, sizes[0], sizes[1], Kind.UINT)
+    is_positive = all_constant(y) and all([value_of(lane, Kind.INT) > 0 for lane in y])
+    sign = x if opcode is op.REMAINDER or is_positive else b.binary(op.BIT_XOR, x, y, Kind.INT)
+    return b.select(b.less(sign, b.integers(0), Kind.INT), b.negate(result, Kind.INT), result)
+
+
+def _power(b: Builder, x: Value, y: Value) -> Value:
+    exponent = y[0]
+    if exponent.opcode is ir.CONSTANT and y.count(exponent) == len(y):
+        x = x * (len(y) // len(x) or 1)
+        power = float(value_of(exponent, Kind.FLOAT))
+        if power == 0.5:
+            return b.unary(op.SQRT, x)
+        # Up to three multiplications are no longer than the general form. Shaders also rely on
+        # them for negative bases, as every driver and FXC allow.
+        if power in (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0):
+            return _multiply_out(b, x, int(power))
+    return b.unary(op.EXP2, b.multiply(b.unary(op.LOG2, x), y))
+
+
+def _multiply_out(b: Builder, x: Value, power: int) -> Value:
+    if power == 0:
+        return b.reals(1.0) * len(x)
+    root = _multiply_out(b, x, power // 2)
+    square = b.multiply(root, root)
+    return b.multiply(square, x) if power % 2 else square
+
+
+def _lower_ternary(b: Builder, opcode: Opcode, kind: Kind, x: Value, y: Value, z: Value) -> Value:
+    if opcode is op.SELECT:
+        return b.select(x, y, z)
+    if opcode is op.MIX_BOOL:
+        return b.select(z, y, x)
+    if opcode is op.CLAMP:
+        return b.binary(op.MIN, b.binary(op.MAX, x, y, kind), z, kind)
+    if opcode is op.MIX:
+        return b.mad(b.subtract(y, x), z, x)
+    if opcode is op.MAD:
+        return b.mad(x, y, z, kind)
+    assert opcode is op.SMOOTHSTEP, opcode
+    t = b.unary(op.SATURATE, b.divide(b.subtract(z, x), b.subtract(y, x)))
+    return b.multiply(b.multiply(t, t), b.mad(t, b.reals(-2.0), b.reals(3.0)))
+
+
+def split_exponent(b: Builder, x: Value) -> list[Value]:
+    """HLSL's `frexp`: the mantissa, in [0.5, 1) and without the sign, and the exponent."""
+    if not b.target.has_integers:
+        raise SourceError(f"'frexp' needs shader model 4, but this is {b.target.profile.name}", b.span)
+    is_set = b.binary(op.NOT_EQUAL, x, b.reals(0.0))
+    fraction = b.binary(op.BIT_AND, x, b.integers(0x007FFFFF), Kind.UINT)
+    mantissa = b.binary(op.BIT_OR, fraction, b.integers(0x3F000000), Kind.UINT)
+    field = b.binary(op.BIT_AND, x, b.integers(_EXPONENT), Kind.UINT)
+    biased = b.binary(op.SHIFT_RIGHT, field, b.integers(23), Kind.UINT)
+    exponent = b.convert(b.add(biased, b.integers(-126), Kind.INT), Kind.INT, Kind.FLOAT)
+    zero = b.reals(0.0)
+    return [b.select(is_set, b.reinterpret(mantissa, Kind.FLOAT), zero), b.select(is_set, exponent, zero)]

@@ -1,0 +1,126 @@
+"""Expands the pure opcodes that work on whole values."""
+
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.nodes import Value
+from translator.backend.lower import halves, matrices
+from translator.backend.lower.arithmetic import lower_per_component
+from tree_util import opcodes as op
+from tree_util.opcodes import Opcode
+from tree_util.types import Kind, Type, leaf_types
+
+
+def lower_pure(b: Builder, opcode: Opcode, result: Type, types: list[Type], operands: list[Value]) -> Value:
+    if not opcode.per_component:
+        return _lower_whole(b, opcode, result, types, operands)
+    if not result.is_matrix:
+        return lower_per_component(b, opcode, types[0].kind, operands)
+    value: Value = []
+    for first in range(0, result.components, result.width):
+        vectors = [x if len(x) == 1 else x[first : first + result.width] for x in operands]
+        value += lower_per_component(b, opcode, types[0].kind, vectors)
+    return value
+
+
+def _lower_whole(b: Builder, opcode: Opcode, result: Type, types: list[Type], operands: list[Value]) -> Value:
+    type = types[0]
+    x = operands[0]
+    y = operands[1] if len(operands) > 1 else x
+    if opcode is op.DOT:
+        return b.dot(x, y, type.kind)
+    if opcode is op.COLUMN_PRODUCT:
+        return matrices.product(b, y, x, types[1].width, type.kind)
+    if opcode is op.ROW_PRODUCT:
+        return matrices.product(b, x, y, type.width, type.kind)
+    if opcode is op.NORMALIZE:
+        return b.multiply(x, b.unary(op.RSQRT, b.dot(x, x)))
+    if opcode is op.LENGTH:
+        return _length(b, x)
+    if opcode is op.DISTANCE:
+        return _length(b, b.subtract(x, y))
+    if opcode is op.CROSS:
+        return matrices.cross(b, x, y)
+    if opcode is op.ALL_EQUAL:
+        return b.reduce(op.AND, _compare(b, op.EQUAL, type, x, y), Kind.BOOL)
+    if opcode is op.ANY_NOT_EQUAL:
+        return b.reduce(op.OR, _compare(b, op.NOT_EQUAL, type, x, y), Kind.BOOL)
+    if opcode is op.ANY or opcode is op.ALL:
+        return b.reduce(op.OR if opcode is op.ANY else op.AND, b.convert(x, type.kind, Kind.BOOL), Kind.BOOL)
+    if opcode is op.REFLECT:
+        cosine = b.dot(x, y)
+        return b.mad(y, b.negate(b.add(cosine, cosine)), x)
+    if opcode is op.REFRACT:
+        return _refract(b, x, y, operands[2])
+    if opcode is op.FACE_FORWARD:
+        return b.select(b.less(b.dot(y, operands[2]), b.reals(0.0)), x, b.negate(x))
+    if opcode is op.TRANSPOSE:
+        return matrices.transpose(x, type.width)
+    if opcode is op.DETERMINANT:
+        return matrices.determinant(b, x, type.length)
+    if opcode is op.INVERSE:
+        return matrices.inverse(b, x, type.length)
+    if opcode is op.OUTER_PRODUCT:
+        return matrices.product(b, y, x, 1, type.kind)
+    if opcode is op.DIAGONAL or opcode is op.RESIZE_MATRIX:
+        return _resize(b, opcode, result, type, x)
+    if opcode is op.LIT:
+        return _lit(b, x, y, operands[2])
+    if opcode is op.DST:
+        return [b.constant(type.kind, 1), *b.multiply([x[1]], [y[1]], type.kind), x[2], y[3]]
+    if opcode is op.COLOR_TO_UBYTE4:
+        scaled = b.multiply([x[2], x[1], x[0], x[3]], b.reals(255.001953))
+        return b.convert(scaled, Kind.FLOAT, result.kind)
+    if opcode is op.MSAD4:
+        return _masked_differences(b, x, y, operands[2])
+    return halves.pack(b, opcode, x) if result.is_scalar else halves.unpack(b, opcode, x)
+
+
+def _length(b: Builder, x: Value) -> Value:
+    return b.unary(op.ABS, x) if len(x) == 1 else b.unary(op.SQRT, b.dot(x, x))
+
+
+def _compare(b: Builder, opcode: Opcode, type: Type, x: Value, y: Value) -> Value:
+    if type.is_numeric:
+        return b.binary(opcode, x, y, type.kind)
+    b.start_vector()
+    return [b.binary_lane(opcode, leaf.kind, x[i], y[i]) for i, leaf in enumerate(leaf_types(type))]
+
+
+def _refract(b: Builder, incident: Value, normal: Value, eta: Value) -> Value:
+    one, zero = b.reals(1.0), b.reals(0.0)
+    cosine = b.dot(incident, normal)
+    k = b.subtract(one, b.multiply(b.multiply(eta, eta), b.subtract(one, b.multiply(cosine, cosine))))
+    bent = b.subtract(b.multiply(eta, incident), b.multiply(b.mad(eta, cosine, b.unary(op.SQRT, k)), normal))
+    return b.select(b.binary(op.GREATER_EQUAL, k, zero), bent, zero)
+
+
+def _resize(b: Builder, opcode: Opcode, result: Type, type: Type, x: Value) -> Value:
+    diagonal = x[0] if opcode is op.DIAGONAL else b.real(1.0)
+    value: Value = []
+    for i in range(result.length):
+        for j in range(result.width):
+            if opcode is op.RESIZE_MATRIX and i < type.length and j < type.width:
+                value.append(x[i * type.width + j])
+            else:
+                value.append(diagonal if i == j else b.real(0.0))
+    return value
+
+
+def _lit(b: Builder, diffuse: Value, specular: Value, shininess: Value) -> Value:
+    zero, one = b.reals(0.0), b.reals(1.0)
+    is_lit = b.reduce(op.AND, b.binary(op.GREATER_EQUAL, diffuse + specular, zero), Kind.BOOL)
+    highlight = lower_per_component(b, op.POW, Kind.FLOAT, [specular, shininess])
+    return one + b.binary(op.MAX, diffuse, zero) + b.select(is_lit, highlight, zero) + one
+
+
+def _bytes_of(b: Builder, word: Value) -> Value:
+    shifted = b.binary(op.SHIFT_RIGHT, word, [b.integer(shift) for shift in (0, 8, 16, 24)], Kind.UINT)
+    return b.binary(op.BIT_AND, shifted, b.integers(0xFF), Kind.UINT)
+
+
+def _masked_differences(b: Builder, reference: Value, source: Value, total: Value) -> Value:
+    window = _bytes_of(b, source[:1]) + _bytes_of(b, source[1:])
+    for i, byte in enumerate(_bytes_of(b, reference)):
+        difference = b.subtract(window[i : i + 4], [byte], Kind.INT)
+        size = lower_per_component(b, op.ABS, Kind.INT, [difference])
+        total = b.add(total, b.select(b.convert([byte], Kind.UINT, Kind.BOOL), size, b.integers(0)), Kind.INT)
+    return total

@@ -1,0 +1,164 @@
+"""Texture lookups and queries."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.lanes import all_constant, value_of
+from translator.backend.ir.nodes import Instruction, Value
+from translator.layout.records import Resource
+from tree_util import opcodes as op
+from tree_util.opcodes import Opcode
+from tree_util.spans import SourceError
+from tree_util.types import Dimension, Kind
+
+# How many operands each takes between its coordinate and its optional offset.
+SAMPLING_OPERANDS: Final = {
+    op.SAMPLE: 0,
+    op.SAMPLE_BIAS: 1,
+    op.SAMPLE_LEVEL: 1,
+    op.SAMPLE_GRAD: 2,
+    op.SAMPLE_CMP: 1,
+    op.SAMPLE_CMP_LEVEL_ZERO: 1,
+}
+COMBINED_LOOKUPS: Final = (op.TEXTURE, op.TEXTURE_PROJ, op.TEXTURE_GRAD, op.TEX_BIAS, op.TEX_LOD)
+
+# How many of width, height, and depth or layers `GetDimensions` gives.
+_SIZE_COUNTS: Final = {
+    Dimension.D1: 1,
+    Dimension.D1_ARRAY: 2,
+    Dimension.D2: 2,
+    Dimension.D2_MS: 2,
+    Dimension.CUBE: 2,
+    Dimension.D2_ARRAY: 3,
+    Dimension.D2_MS_ARRAY: 3,
+    Dimension.D3: 3,
+    Dimension.CUBE_ARRAY: 3,
+}
+
+
+def _lookup(
+    b: Builder,
+    opcode: Opcode,
+    resources: list[Resource],
+    operands: list[Value],
+    offset: Value | None = None,
+    channel: int = 0,
+) -> Instruction:
+    immediates = [] if offset is None else _immediate_offset(b, offset)
+    kind = resources[0].type.element.kind if resources else Kind.FLOAT
+    if resources and resources[0].bank == "u":  # it may have been written since the last read
+        instruction = b.append(opcode, kind)
+        instruction.operands = operands
+        b.add_results(instruction, 4)
+    else:
+        details = [id(resource) for resource in resources] + immediates + [channel]
+        instruction = b.pure(opcode, kind, operands, 4, details)
+    instruction.resources = resources
+    instruction.immediates = immediates
+    instruction.channel = channel
+    return instruction
+
+
+def _fits_immediate(offset: Value) -> bool:
+    return all_constant(offset) and all([-8 <= value_of(lane, Kind.INT) <= 7 for lane in offset])
+
+
+def _immediate_offset(b: Builder, offset: Value) -> list[int]:
+    if not _fits_immediate(offset):
+        raise SourceError("a texel offset must be a constant from -8 to 7", b.span, 3582)
+    return [int(value_of(lane, Kind.INT)) for lane in offset]
+
+
+def _texel(b: Builder, lookup: Instruction) -> Value:
+    if lookup.kind is Kind.BOOL:
+        return b.convert(lookup.lanes, Kind.UINT, Kind.BOOL)
+    return lookup.lanes.copy()
+
+
+def sample(b: Builder, opcode: Opcode, resources: list[Resource], operands: list[Value]) -> Value:
+    """`operands` starts with the coordinate."""
+    count = 1 + SAMPLING_OPERANDS.get(opcode, len(operands))
+    if len(operands) > count + 1:
+        raise SourceError("level clamps and status outputs need tiled resources, which are not supported", b.span)
+    return _texel(b, _lookup(b, opcode, resources, operands[:count], operands[count] if operands[count:] else None))
+
+
+def gather(b: Builder, resources: list[Resource], channel: int, compares: bool, operands: list[Value]) -> Value:
+    opcode = ir.GATHER_COMPARE if compares else ir.GATHER
+    fixed = operands[: 2 if compares else 1]
+    offsets = operands[len(fixed) :]
+    if not offsets:
+        return _texel(b, _lookup(b, opcode, resources, fixed, None, channel))
+    texels: list[Value] = []
+    for offset in offsets:
+        if _fits_immediate(offset) or b.target.profile.major < 5:
+            lookup = _lookup(b, opcode, resources, fixed, offset, channel)
+        else:
+            lookup = _lookup(b, opcode, resources, [fixed[0], offset, *fixed[1:]], None, channel)
+        texels.append(_texel(b, lookup))
+    return texels[0] if len(texels) == 1 else [texels[i][i] for i in range(4)]
+
+
+def level_of_detail(b: Builder, resources: list[Resource], coordinate: Value, is_clamped: bool) -> Value:
+    return [_lookup(b, op.CALCULATE_LOD, resources, [coordinate]).lanes[0 if is_clamped else 1]]
+
+
+def _has_samples(resource: Resource) -> bool:
+    return resource.type.dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
+
+
+def _has_levels(resource: Resource) -> bool:
+    return resource.bank == "t" and resource.type.dimension is not Dimension.BUFFER and not _has_samples(resource)
+
+
+def load_texel(b: Builder, resource: Resource, coordinate: Value) -> Value:
+    """`resource[coordinate]`: the first level, or the first sample."""
+    zero = b.integers(0)
+    if _has_levels(resource):
+        return load(b, resource, [coordinate + zero])
+    return load(b, resource, [coordinate, zero] if _has_samples(resource) else [coordinate])
+
+
+def load(b: Builder, resource: Resource, operands: list[Value]) -> Value:
+    """The `Load` method, whose location ends in the level. The instruction reads that from w."""
+    location = operands[0]
+    if _has_levels(resource):
+        location = location + [location[-1]] * (4 - len(location))
+    count = 2 if _has_samples(resource) else 1
+    offset = operands[count] if len(operands) > count else None
+    return _texel(b, _lookup(b, ir.LOAD_TEXEL, [resource], [location, *operands[1:count]], offset))
+
+
+def dimensions(b: Builder, resource: Resource, level: Value | None) -> Value:
+    """The sizes that `GetDimensions` gives for a texture, then its levels or samples."""
+    info = _lookup(b, ir.TEXTURE_INFO, [resource], [level or b.integers(0)]).lanes
+    last = sample_count(b, [resource]) if _has_samples(resource) else info[3:]
+    return info[: _SIZE_COUNTS[resource.type.dimension]] + last
+
+
+def buffer_length(b: Builder, resource: Resource) -> Value:
+    return _lookup(b, ir.BUFFER_INFO, [resource], []).lanes[:1]
+
+
+def sample_count(b: Builder, resources: list[Resource]) -> Value:
+    if resources and resources[0].type.length and b.target.profile.version == 40:
+        return b.integers(resources[0].type.length)
+    return _lookup(b, ir.SAMPLE_COUNT, resources, []).lanes[:1]
+
+
+def sample_position(b: Builder, resources: list[Resource], index: Value) -> Value:
+    return _lookup(b, ir.SAMPLE_POSITION, resources, [index]).lanes[:2]
+
+
+def evaluate_input(b: Builder, opcode: Opcode, value: Value, operands: list[Value]) -> Value:
+    """`EvaluateAttribute...`, which reads an input register again at another position."""
+    result: Value = []
+    for lane in value:
+        register = lane.register
+        if lane.opcode is not ir.READ or register is None or register.element is None:
+            raise SourceError(f"'{opcode.name}' needs an input of the pixel shader, unchanged", b.span)
+        instruction = b.pure(opcode, Kind.FLOAT, operands, 4, [id(register)])
+        instruction.register = register
+        result.append(instruction.lanes[lane.component])
+    return result

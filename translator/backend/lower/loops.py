@@ -1,0 +1,179 @@
+"""Lowers loops: unrolls the short counted ones and those that must be, and keeps the rest."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.nodes import Block, Lane
+from translator.backend.lower.effects import Effects, EffectScanner
+from translator.backend.lower.flow import Branch
+from translator.backend.lower.statements import MAX_INLINED_DEPTH, Frame, StatementLowering
+from tree_util import features as feature
+from tree_util.module import Definition
+from tree_util.nodes import Declare, Expression, Hint, Loop, Symbol
+from tree_util.spans import SourceError
+from tree_util.symbols import Function, Variable
+
+MAX_UNROLLED_TRIPS: Final = 1024
+# A loop is unrolled by choice when that makes at most this many operations. One that indexes an
+# array gains more, because its indices become constants.
+_UNROLLED_SIZE: Final = 24
+_UNROLLED_SIZE_WITH_INDICES: Final = 64
+
+
+class LoopLowering(StatementLowering):
+    def __init__(
+        self, builder: Builder, addressed: set[Variable], definitions: dict[Function, Definition]
+    ) -> None:
+        super().__init__(builder, addressed, definitions)
+        self._scanner = EffectScanner(definitions, MAX_INLINED_DEPTH)
+
+    def lower_loop(self, node: Loop) -> None:
+        for statement in node.setup:
+            self.lower_statement(statement)
+        self.b.span = node.span
+        body = self._scanner.of_body(node)
+        header = self._scanner.of_header(node)
+        must = node.hint is Hint.UNROLL or not self.b.target.has_loops
+        if must or body.indexes_objects:
+            limit = node.unroll_limit or MAX_UNROLLED_TRIPS
+        elif node.hint is Hint.LOOP:
+            limit = 0
+        else:
+            size = _UNROLLED_SIZE_WITH_INDICES if body.indexes_arrays else _UNROLLED_SIZE
+            limit = max(1, size // (body.size + 1))
+        trips = self._count_trips(node, body, header, limit)
+        outer = self.frame
+        self.frame = self.new_frame(outer)
+        self.frame.takes_break = True
+        if trips is not None:
+            self._unroll_counted(node, trips)
+        elif must:
+            self._unroll_nested(node, limit)
+        else:
+            header.include(body)
+            self._keep(node, header)
+        self.frame = outer
+        if trips is None and not must and node.features & feature.RETURN and outer.outer is not None:
+            function = self.function_frame()
+            self.jump_if(self.state.lanes[function.flag], function)
+
+    def next_iteration(self, frame: Frame, is_last: bool) -> None:
+        node, cycle = frame.loop, frame.cycle
+        assert node is not None and cycle is not None
+        if node.step is not None:
+            self.lower(node.step)
+        if not node.tests_first:
+            self.jump_if(self.b.invert(self._test(node)), frame)
+        if not self.flow.has_jumped:
+            self.flow.repeat(cycle, is_last)
+
+    def _test(self, node: Loop) -> Lane:
+        return self.b.true if node.condition is None else self.lower(node.condition)[0]
+
+    def _keep(self, node: Loop, effects: Effects) -> None:
+        cells: list[int] = []
+        for variable in effects.written:
+            first = self.variables.cells.get(variable, -1)
+            if first >= 0:
+                cells += range(first, first + variable.type.components)
+        objects = {cell: self.state.lanes[cell] for cell in cells if self.state.lanes[cell].opcode is ir.OBJECT}
+        frame = self.frame
+        frame.loop = node
+        self.b.span = node.span
+        cycle = frame.cycle = self.flow.begin_loop([cell for cell in cells if cell not in objects])
+        if node.tests_first:
+            self.jump_if(self.b.invert(self._test(node)), frame)
+        self.lower_all(node.body.statements, 0)
+        if not self.flow.has_jumped:
+            self.next_iteration(frame, True)
+        for cell, lane in objects.items():
+            if self.state.lanes[cell] is not lane:
+                raise SourceError("a texture, sampler or buffer cannot change inside a loop", node.span)
+        self.flow.end_loop(cycle)
+
+    def _count_trips(self, node: Loop, body: Effects, header: Effects, limit: int) -> list[dict[int, Lane]] | None:
+        """Run the header alone. If it ends within `limit` trips, give the constants that each starts with."""
+        if node.condition is None or node.condition.has_side_effects:
+            return None
+        if _reads_any(node.condition, body) or (node.step is not None and _reads_any(node.step, body)):
+            return None
+        if any([variable not in self.variables.cells for variable in header.written]):
+            return None
+        block, mark = self.b.block, self.state.mark()
+        scratch = Block(None)
+        self.b.enter(scratch)
+        trips: list[dict[int, Lane]] = []
+        goes_on = self._test(node) if node.tests_first else self.b.true
+        while goes_on is self.b.true and len(trips) < limit:
+            self.b.spend(1)
+            changes = self.state.changes_since(mark)
+            trips.append({cell: lane for cell, lane in changes.items() if lane.opcode is ir.CONSTANT})
+            self.state.undo(mark)
+            for cell, lane in changes.items():
+                self.state.set(cell, lane)
+            if node.step is not None:
+                self.lower(node.step)
+            goes_on = self._test(node)
+        self.state.undo(mark)
+        scratch.is_open = False
+        self.b.enter(block)
+        is_cut_short = goes_on is self.b.true and len(trips) == node.unroll_limit > 0
+        return trips if goes_on is self.b.false or is_cut_short else None
+
+    def _unroll_counted(self, node: Loop, trips: list[dict[int, Lane]]) -> None:
+        for counters in trips:
+            if self.has_left():
+                break
+            guard = self.begin_guard()
+            # After a conditional `break` the counter is a merged value, but on this path it is known.
+            for cell, lane in counters.items():
+                self.state.set(cell, lane)
+            self._run_body(node)
+            self.end_guard(guard)
+
+    def _unroll_nested(self, node: Loop, limit: int) -> None:
+        """Put each trip inside the last one's guard, until the loop has surely been left."""
+        guards: list[Branch | None] = []
+        for trip in range(limit + 1):
+            if trip == node.unroll_limit > 0:
+                break
+            if trip or node.tests_first:
+                self.jump_if(self.b.invert(self._test(node)), self.frame)
+            if self.has_left():
+                break
+            if trip == limit:
+                message = f"this loop must be unrolled, but does not surely end within {limit} iterations"
+                raise SourceError(message, node.span, 3511)
+            guards.append(self.begin_guard())
+            self._run_body(node)
+            if self.has_left():
+                break
+            guards.append(self.begin_guard())
+        for guard in reversed(guards):
+            self.end_guard(guard)
+
+    def _run_body(self, node: Loop) -> None:
+        loop = self.frame
+        self.frame = self.new_frame(loop)
+        self.frame.loop = node
+        self.lower_all(node.body.statements, 0)
+        self.frame = loop
+        if node.step is None or self.has_left():
+            return
+        guard = None if self._counters_end_with(node) else self.begin_guard()
+        self.lower(node.step)
+        self.end_guard(guard)
+
+    def _counters_end_with(self, node: Loop) -> bool:
+        """Whether a step too many would go unseen."""
+        declared = [statement.variable for statement in node.setup if isinstance(statement, Declare)]
+        calls = node.step is not None and node.step.features & (feature.CALL | feature.OBJECT) != 0
+        return not calls and all([variable in declared for variable in self._scanner.of_header(node).written])
+
+
+def _reads_any(node: Expression, effects: Effects) -> bool:
+    """Whether `node` may depend on something that `effects` writes."""
+    if isinstance(node, Symbol):
+        return node.variable in effects.written
+    return node.features & feature.CALL != 0 or any([_reads_any(operand, effects) for operand in node.operands])

@@ -1,0 +1,122 @@
+"""Where an lvalue is. Each `.field`, `[index]` and swizzle narrows one `Place` in turn."""
+
+from enum import Enum
+
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.nodes import Lane, Register, Value
+from translator.layout import packing
+from translator.layout.records import BufferMember, Resource
+from tree_util import opcodes as op
+from tree_util.symbols import Variable
+from tree_util.types import Kind, Type
+
+
+class Space(Enum):
+    CELLS = 0  # offsets count cells of the state
+    UNIFORM = 1  # offsets are bytes, packed as in a constant buffer; a run-time part counts rows
+    ROWS = 2  # the same, in a local array or the constant table
+    BYTES = 3  # offsets and the run-time part are bytes, tightly packed: buffers and shared memory
+    TEXEL = 4  # offsets are channels
+
+
+class Choice:
+    """One of the places that a run-time index may mean, where the space cannot be addressed by one."""
+
+    def __init__(self, condition: Lane, offsets: list[int]) -> None:
+        self.condition = condition
+        self.offsets = offsets  # of each component
+
+
+class Place:
+    def __init__(self, space: Space, type: Type, offset: int) -> None:
+        self.space = space
+        self.type = type
+        self.offset = offset
+        self.moving: Lane | None = None  # the run-time part of the offset
+        self.transposed = False
+        self.choices: list[Choice] | None = None  # once set, it stands in for `offset`
+        self.variable: Variable | None = None
+        self.component = 0  # its first component in the variable; -1 after a run-time index
+        self.member: BufferMember | None = None
+        self.register: Register | None = None  # of ROWS, and of shared memory
+        self.resource: Resource | None = None
+        self.address: Value = []  # a texel's coordinate, or a structured buffer's element
+
+    def offsets(self) -> list[int]:
+        if self.space is Space.CELLS or self.space is Space.TEXEL:
+            return list(range(self.offset, self.offset + self.type.components))
+        relative = packing.component_offsets(self.type, self.transposed, self.space is Space.BYTES)
+        return [-1 if offset < 0 else self.offset + offset for offset in relative]
+
+    def spelled_out(self, b: Builder) -> list[Choice]:
+        if self.choices is None:
+            b.spend(self.type.components)
+            self.choices = [Choice(b.true, self.offsets())]
+        return self.choices
+
+    def take_field(self, position: int) -> None:
+        struct = self.type
+        member = struct.members[position]
+        if self.choices is None and self.space is not Space.CELLS:
+            self.offset += packing.member_offsets(struct, self.space is Space.BYTES)[position]
+            self.transposed = member.qualifiers.transposed
+        self._narrow(member.type, struct.offsets[position])
+
+    def take_element(self, b: Builder, index: int) -> None:
+        element = self.type.element
+        if self.choices is None and self.space is not Space.CELLS:
+            if self.type.is_array:
+                self.offset += index * self._stride()
+            else:
+                self.spelled_out(b)
+        self._narrow(element, index * element.components)
+
+    def take_lanes(self, b: Builder, type: Type, lanes: list[int]) -> None:
+        for choice in self.spelled_out(b):
+            offsets = choice.offsets
+            choice.offsets = [offsets[lane] for lane in lanes]
+        self.type = type
+
+    @property
+    def is_addressable(self) -> bool:
+        """Whether its elements lie a fixed stride apart that a run-time offset can cover."""
+        if self.choices is not None or self.space is Space.CELLS or self.space is Space.TEXEL:
+            return False
+        if self.type.is_vector:
+            return self.space is Space.BYTES
+        return self.type.is_array or not self.transposed
+
+    def move_by(self, b: Builder, index: Lane) -> None:
+        stride = self._stride() if self.space is Space.BYTES else self._stride() // 16
+        distance = b.scalar(op.MULTIPLY, index, b.integer(stride), Kind.INT)
+        self.moving = distance if self.moving is None else b.scalar(op.ADD, self.moving, distance, Kind.INT)
+        self.type = self.type.element
+        self.component = -1
+
+    def choose_by(self, b: Builder, index: Lane) -> None:
+        size = self.type.element.components
+        tests = b.binary(op.EQUAL, [index], [b.integer(i) for i in range(self.type.length)], Kind.INT)
+        choices: list[Choice] = []
+        for choice in self.spelled_out(b):
+            b.spend(len(choice.offsets))
+            for i, condition in enumerate(b.binary(op.AND, tests, [choice.condition], Kind.BOOL)):
+                choices.append(Choice(condition, choice.offsets[i * size : (i + 1) * size]))
+        self.choices = choices
+        self.type = self.type.element
+        self.component = -1
+
+    def _stride(self) -> int:
+        tight = self.space is Space.BYTES
+        if self.type.is_array:
+            return packing.array_stride(self.type.element, self.transposed, tight)
+        return 4 * self.type.element.components if tight else 16
+
+    def _narrow(self, type: Type, first: int) -> None:
+        if self.choices is not None:
+            for choice in self.choices:
+                choice.offsets = choice.offsets[first : first + type.components]
+        elif self.space is Space.CELLS:
+            self.offset += first
+        if self.component >= 0:
+            self.component += first
+        self.type = type

@@ -1,0 +1,52 @@
+"""Moves values between signature elements and the entry point's parameters."""
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.nodes import Bank, Register, Value
+from translator.backend.lower.transfers import kinds_of
+from translator.layout.records import Element
+from tree_util import opcodes as op
+from tree_util.module import Stage
+from tree_util.types import Kind, Type
+
+
+class StageIo:
+    def __init__(self, builder: Builder) -> None:
+        self.b = builder
+        self._numbers: dict[tuple[bool, int, int], int] = {}
+
+    def read(self, elements: list[Element], type: Type, zero: Value) -> Value:
+        b = self.b
+        value = zero.copy()
+        kinds = kinds_of(type)
+        per_vertex = b.target.profile.stage is Stage.GEOMETRY and type.is_array
+        size = type.element.components if per_vertex else type.components
+        for vertex in range(type.length if per_vertex else 1):
+            for element in elements:
+                register = self._register(Bank.INPUT, element, vertex if per_vertex else -1)
+                b.start_vector()
+                for i, component in enumerate(element.components):
+                    lane = b.read(register, element.first + i, kinds[component])
+                    if kinds[component] is Kind.BOOL and element.system_value != "isfrontface":
+                        lane = b.binary_lane(op.NOT_EQUAL, Kind.UINT, lane, b.integer(0))
+                    value[vertex * size + component] = lane
+        return value
+
+    def write(self, elements: list[Element], type: Type, value: Value) -> None:
+        kinds = kinds_of(type)
+        for element in elements:
+            lanes = [value[component] for component in element.components]
+            if kinds[element.components[0]] is Kind.BOOL:
+                lanes = self.b.convert(lanes, Kind.BOOL, Kind.UINT)
+            output = self.b.effect(ir.OUTPUT, [lanes], element.kind)
+            output.register = self._register(Bank.OUTPUT, element, -1)
+            output.immediates = list(range(element.first, element.first + len(lanes)))
+
+    def _register(self, bank: Bank, element: Element, vertex: int) -> Register:
+        number = self.b.shader.new_number()
+        if element.register >= 0:
+            number = self._numbers.setdefault((bank is Bank.INPUT, element.register, vertex), number)
+        register = Register(bank, element.register, number)
+        register.element = element
+        register.vertex = vertex
+        return register

@@ -1,0 +1,56 @@
+"""One cell per component of each variable, with a journal to undo a branch's writes."""
+
+from translator.backend.ir.nodes import Lane, Value
+
+
+class Mark:
+    """A point to go back to. Cells made after it keep their lanes: they had none before."""
+
+    def __init__(self, entries: int, cells: int) -> None:
+        self.entries = entries
+        self.cells = cells
+
+
+class State:
+    def __init__(self) -> None:
+        self.lanes: list[Lane] = []
+        self.vectors: list[int] = []  # for each cell, the first cell of its vector
+        self._written: list[int] = []
+        self._overwritten: list[Lane] = []
+
+    def allocate(self, value: Value, width: int = 4) -> int:
+        """New cells that hold `value`, in vectors of `width`. Gives the first."""
+        first = len(self.lanes)
+        for i in range(len(value)):
+            self.lanes.append(value[i])
+            self.vectors.append(first + i - i % width)
+        return first
+
+    def set(self, cell: int, lane: Lane) -> None:
+        old = self.lanes[cell]
+        if old is not lane:
+            self._written.append(cell)
+            self._overwritten.append(old)
+            self.lanes[cell] = lane
+
+    def set_all(self, first: int, value: Value) -> None:
+        for i in range(len(value)):
+            self.set(first + i, value[i])
+
+    def mark(self) -> Mark:
+        return Mark(len(self._written), len(self.lanes))
+
+    def changes_since(self, mark: Mark) -> dict[int, Lane]:
+        changes: dict[int, Lane] = {}
+        for i in range(mark.entries, len(self._written)):
+            cell = self._written[i]
+            if cell < mark.cells:
+                changes[cell] = self.lanes[cell]
+        return changes
+
+    def undo(self, mark: Mark) -> None:
+        while len(self._written) > mark.entries:
+            cell = self._written.pop()
+            old = self._overwritten.pop()
+            if cell < mark.cells:
+                self.lanes[cell] = old

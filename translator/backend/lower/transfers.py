@@ -1,0 +1,244 @@
+"""Reads and writes a place, whatever space it is in."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.nodes import Bank, Instruction, Lane, Register, Value
+from translator.backend.lower.lookups import load_texel
+from translator.backend.lower.places import Place, Space
+from translator.backend.lower.state import State
+from translator.layout.records import BufferMember, ConstantBuffer, Resource
+from tree_util import opcodes as op
+from tree_util.numbers import Number
+from tree_util.spans import SourceError
+from tree_util.types import Kind, Type, leaf_types
+
+_NOT_ONE_OBJECT: Final = "this texture, sampler or buffer must be known when the shader is compiled"
+
+
+def kinds_of(type: Type) -> list[Kind]:
+    if type.is_numeric:
+        return [type.kind] * type.components
+    return [leaf.kind for leaf in leaf_types(type)]
+
+
+def _runs(offsets: list[int], consecutive: bool) -> list[list[int]]:
+    """The positions of `offsets`, in groups that one instruction can move: neighbours in memory,
+    or components of one row."""
+    runs: list[list[int]] = []
+    for position in sorted(range(len(offsets)), key=offsets.__getitem__):
+        offset = offsets[position]
+        if runs:
+            run = runs[-1]
+            first = offsets[run[0]]
+            if len(run) < 4 and (offset == first + 4 * len(run) if consecutive else offset // 16 == first // 16):
+                run.append(position)
+                continue
+        runs.append([position])
+    return runs
+
+
+class Transfers:
+    def __init__(self, builder: Builder, state: State) -> None:
+        self.b = builder
+        self.state = state
+        self._objects: dict[Resource, Lane] = {}
+        self._uniform_rows: dict[BufferMember, dict[int, Register]] = {}
+        self._row_numbers: dict[ConstantBuffer, dict[int, int]] = {}
+        self._table_rows: dict[int, Register] = {}
+
+    def constants(self, type: Type, values: list[Number]) -> Value:
+        if type.is_numeric:
+            return [self.b.constant(type.kind, value) for value in values]
+        self.b.spend(len(values))
+        return [self.b.constant(kind, value) for kind, value in zip(kinds_of(type), values)]
+
+    def resource_of(self, object: Value) -> Resource:
+        resource = object[0].resource
+        if resource is None:
+            raise SourceError(_NOT_ONE_OBJECT, self.b.span, 3512)
+        return resource
+
+    def read(self, place: Place) -> Value:
+        choices = place.choices
+        if choices is None:
+            self.b.spend(place.type.components)
+            if place.space is Space.CELLS:
+                return self.state.lanes[place.offset : place.offset + place.type.components]
+            return self._read(place, place.offsets())
+        value = self._read(place, choices[0].offsets)
+        for i in range(1, len(choices)):
+            value = self.b.select([choices[i].condition], self._read(place, choices[i].offsets), value)
+        return value
+
+    def write(self, place: Place, value: Value) -> None:
+        choices = place.choices
+        if choices is None:
+            self.b.spend(len(value))
+            if place.space is Space.CELLS:
+                self.state.set_all(place.offset, value)
+            else:
+                self._write(place, place.offsets(), value)
+            return
+        for choice in choices:
+            chosen = value
+            if choice.condition is not self.b.true:
+                chosen = self.b.select([choice.condition], value, self._read(place, choice.offsets))
+            self._write(place, choice.offsets, chosen)
+
+    def byte_address(self, place: Place, offset: int) -> list[Value]:
+        """The address operands of an instruction on a place in BYTES."""
+        lane = self.b.integer(offset)
+        if place.moving is not None:
+            lane = self.b.scalar(op.ADD, place.moving, lane, Kind.INT)
+        return [place.address, [lane]] if place.address else [[lane]]
+
+    def aim(self, instruction: Instruction, place: Place) -> None:
+        if place.resource is None:
+            instruction.register = place.register
+        else:
+            instruction.resources = [place.resource]
+
+    def _read(self, place: Place, offsets: list[int]) -> Value:
+        space = place.space
+        if space is Space.CELLS:
+            return [self.state.lanes[cell] for cell in offsets]
+        if space is Space.TEXEL:
+            assert place.resource is not None
+            texel = load_texel(self.b, place.resource, place.address)
+            return [texel[channel] for channel in offsets]
+        kinds = kinds_of(place.type)
+        if space is Space.UNIFORM:
+            value = self._read_uniform(place, offsets, kinds)
+        elif place.register is None and place.resource is None:
+            return self._read_table(place, offsets, kinds)
+        else:
+            value = self._load(place, offsets, kinds)
+            if space is Space.ROWS:
+                return value
+        # Outside the shader, any word but zero is true.
+        self.b.start_vector()
+        for i in range(len(value)):
+            if kinds[i] is Kind.BOOL:
+                value[i] = self.b.binary_lane(op.NOT_EQUAL, Kind.UINT, value[i], self.b.integer(0))
+        return value
+
+    def _row(self, place: Place) -> Lane | None:
+        return None if place.moving is None else self.b.in_temporary(place.moving)
+
+    def _read_uniform(self, place: Place, offsets: list[int], kinds: list[Kind]) -> Value:
+        row = self._row(place)
+        member = place.member
+        value: Value = []
+        for i in range(len(offsets)):
+            offset = offsets[i]
+            if offset < 0 or member is None:
+                value.append(self._object(place, i))
+            elif member.buffer.resource.bank == "t":
+                value.append(self._read_texture_buffer(member, offset, row))
+            else:
+                register = self._uniform_register(member, offset >> 4)
+                value.append(self.b.read(register, offset >> 2 & 3, kinds[i], row))
+        return value
+
+    def _uniform_register(self, member: BufferMember, row: int) -> Register:
+        rows = self._uniform_rows.get(member)
+        if rows is None:
+            rows = self._uniform_rows[member] = {}
+        register = rows.get(row)
+        if register is None:
+            numbers = self._row_numbers.setdefault(member.buffer, {})
+            number = numbers.setdefault(row, self.b.shader.new_number())
+            register = rows[row] = Register(Bank.UNIFORM, row, number)
+            register.member = member
+        return register
+
+    def _read_texture_buffer(self, member: BufferMember, offset: int, row: Lane | None) -> Lane:
+        b = self.b
+        address = b.integer(offset >> 4)
+        if row is not None:
+            address = b.scalar(op.ADD, row, address, Kind.INT)
+        register = self._uniform_register(member, offset >> 4)
+        load = b.pure(ir.LOAD_TEXEL, Kind.UINT, [[address]], 4, [register.number, member.offset])
+        load.resources = [member.buffer.resource]
+        load.register = register
+        return load.lanes[offset >> 2 & 3]
+
+    def _object(self, place: Place, component: int) -> Lane:
+        assert place.variable is not None
+        if place.component < 0:
+            raise SourceError(_NOT_ONE_OBJECT, self.b.span, 3512)
+        resources = self.b.shader.interface.resources.get(place.variable, {})
+        resource = resources.get(place.component + component)
+        if resource is None:
+            return self.b.false  # an effect's state, which nothing can use
+        if resource not in self._objects:
+            self._objects[resource] = self.b.object(resource)
+        return self._objects[resource]
+
+    def _read_table(self, place: Place, offsets: list[int], kinds: list[Kind]) -> Value:
+        row = self._row(place)
+        value: Value = []
+        for offset, kind in zip(offsets, kinds):
+            index = offset >> 4
+            if index not in self._table_rows:
+                self._table_rows[index] = Register(Bank.TABLE, index, self.b.shader.new_number())
+            value.append(self.b.read(self._table_rows[index], offset >> 2 & 3, kind, row))
+        return value
+
+    def _load(self, place: Place, offsets: list[int], kinds: list[Kind]) -> Value:
+        b = self.b
+        value = [b.undefined] * len(offsets)
+        for run in _runs(offsets, place.space is Space.BYTES):
+            first = offsets[run[0]]
+            if place.space is Space.BYTES:
+                address = self.byte_address(place, first)
+                load = b.append(ir.LOAD_BYTES, kinds[run[0]])
+                load.operands = address
+                self.aim(load, place)
+            else:
+                first -= first % 16
+                load = self._row_access(place, first, None)
+            lanes = b.add_results(load, 4)
+            for position in run:
+                value[position] = lanes[(offsets[position] - first) // 4]
+                value[position].kind = kinds[position]
+        return value
+
+    def _row_access(self, place: Place, offset: int, value: Value | None) -> Instruction:
+        row = self._row(place)
+        instruction = self.b.append(ir.LOAD if value is None else ir.STORE)
+        instruction.operands = ([] if value is None else [value]) + ([] if row is None else [[row]])
+        assert place.register is not None
+        instruction.register = Register(Bank.LOCAL, offset >> 4, place.register.number)
+        instruction.register.memory = place.register.memory
+        return instruction
+
+    def _write(self, place: Place, offsets: list[int], value: Value) -> None:
+        b = self.b
+        if place.space is Space.CELLS:
+            for i in range(len(offsets)):
+                self.state.set(offsets[i], value[i])
+        elif place.space is Space.UNIFORM:
+            raise SourceError("a uniform cannot be written", b.span, 3025)
+        elif place.space is Space.TEXEL:
+            assert place.resource is not None
+            if sorted(offsets) != list(range(place.resource.type.element.components)):
+                raise SourceError("a store to a typed UAV must write all its components", b.span, 3676)
+            texel = [value[offsets.index(channel % len(offsets))] for channel in range(4)]
+            self.aim(b.effect(ir.STORE_TEXEL, [place.address, texel]), place)
+        else:
+            for run in _runs(offsets, place.space is Space.BYTES):
+                lanes = [value[position] for position in run]
+                if place.space is Space.BYTES:
+                    kinds = kinds_of(place.type)
+                    for i, position in enumerate(run):
+                        if kinds[position] is Kind.BOOL:
+                            lanes[i] = b.convert([lanes[i]], Kind.BOOL, Kind.UINT)[0]
+                    self.aim(b.effect(ir.STORE_BYTES, [*self.byte_address(place, offsets[run[0]]), lanes]), place)
+                else:
+                    store = self._row_access(place, offsets[run[0]], lanes)
+                    store.immediates = [offsets[position] >> 2 & 3 for position in run]
+                    assert store.register is not None and store.register.memory is not None
+                    store.register.memory.stores.append(store)

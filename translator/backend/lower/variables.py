@@ -1,0 +1,188 @@
+"""Gives each variable its storage, and finds the place that an access to it means."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.lanes import all_constant, value_of
+from translator.backend.ir.nodes import Bank, Lane, Memory, Register, Value
+from translator.backend.lower.places import Place, Space
+from translator.backend.lower.state import State
+from translator.backend.lower.transfers import Transfers, kinds_of
+from translator.layout import packing
+from tree_util.spans import SourceError
+from tree_util.symbols import Storage, Variable
+from tree_util.types import Kind, ObjectClass, Type
+
+MAX_COMPONENTS: Final = 65536  # of one variable outside a buffer
+_MAX_TABLE_ROWS: Final = 4096
+_MAX_CHOICES: Final = 4  # an array this short is indexed by selects, if it is also this small:
+_MAX_CHOSEN_COMPONENTS: Final = 16
+
+
+class Variables:
+    """Variables start in cells. One that turns out to need addresses is added to `addressed`, and
+    the shader is then lowered again."""
+
+    def __init__(self, builder: Builder, state: State, addressed: set[Variable]) -> None:
+        self.b = builder
+        self.state = state
+        self.transfers = Transfers(builder, state)
+        self.addressed = addressed
+        self.cells: dict[Variable, int] = {}  # the first cell of each variable's newest instance
+        self._memories: dict[Variable, Register] = {}
+        self._tables: dict[tuple[int, ...], int] = {}  # byte offsets, by the constants' numbers
+
+    def zero(self, type: Type) -> Value:
+        self.check_size(type)
+        if type.is_numeric:
+            return [self.b.constant_bits(type.kind, 0)] * type.components
+        return [self.b.constant_bits(kind, 0) for kind in kinds_of(type)]
+
+    def declare(self, variable: Variable, value: Value | None) -> None:
+        type = variable.type
+        if variable.storage is Storage.SHARED:
+            size = packing.size_of(type, variable.qualifiers.transposed, True)
+            self._memories[variable] = self._new_memory(Bank.SHARED, Memory(size, 4, variable.span))
+        elif not type.is_numeric and variable in self.addressed:
+            if variable not in self._memories:
+                self._memories[variable] = self._local_memory(type)
+            if value is not None:
+                self.transfers.write(self.place_of(variable), value)
+        else:
+            self.cells[variable] = self.allocate(type, self.zero(type) if value is None else value)
+
+    def allocate(self, type: Type, value: Value) -> int:
+        if type.is_numeric:
+            return self.state.allocate(value, type.width)
+        self.b.spend(len(value))
+        first = len(self.state.lanes)
+        self._allocate_parts(type, value, 0)
+        return first
+
+    def read(self, variable: Variable) -> Value:
+        first = self.cells.get(variable, -1)
+        if first < 0:
+            self.check_size(variable.type)
+            return self.transfers.read(self.place_of(variable))
+        return self.state.lanes[first : first + variable.type.components]
+
+    def place_of(self, variable: Variable) -> Place:
+        type = variable.type
+        first = self.cells.get(variable, -1)
+        if first >= 0:
+            place = Place(Space.CELLS, type, first)
+        elif variable in self._memories:
+            register = self._memories[variable]
+            place = Place(Space.BYTES if register.bank is Bank.SHARED else Space.ROWS, type, 0)
+            place.register = register
+            place.transposed = register.bank is Bank.SHARED and variable.qualifiers.transposed
+        elif variable.storage is Storage.UNIFORM or variable.storage is Storage.BUFFER:
+            member = self.b.shader.interface.members.get(variable)
+            place = Place(Space.UNIFORM, type, 0 if member is None else member.offset)
+            place.member = member
+            place.transposed = variable.qualifiers.transposed
+        else:
+            # A constant, or a global that an earlier global's initialiser reaches through a call.
+            values = variable.values
+            self.declare(variable, None if values is None else self.transfers.constants(type, values))
+            return self.place_of(variable)
+        place.variable = variable
+        return place
+
+    def temporary(self, type: Type, value: Value) -> Place:
+        return Place(Space.CELLS, type, self.allocate(type, value))
+
+    def index(self, place: Place, index: Value, is_written: bool) -> Place:
+        type = place.type
+        if type.is_object:
+            return self._index_object(type, self.transfers.read(place), index)
+        lane = index[0]
+        if lane.opcode is ir.CONSTANT:
+            # Out of range only in code that a guard keeps from running, or where any value will do.
+            place.take_element(self.b, max(0, min(int(value_of(lane, Kind.INT)), type.length - 1)))
+            return place
+        target = self.b.target
+        if place.space is Space.CELLS and place.choices is None and type.is_array and target.has_indexable_temps:
+            place = self._addressable(place, is_written)
+        if place.is_addressable and (target.has_indexable_constants or place.space is not Space.UNIFORM):
+            place.move_by(self.b, lane)
+        else:
+            place.choose_by(self.b, lane)
+        return place
+
+    def _index_object(self, type: Type, object: Value, index: Value) -> Place:
+        object_class = type.object_class
+        if object_class is ObjectClass.TEXTURE or object_class is ObjectClass.RW_TEXTURE:
+            place = Place(Space.TEXEL, type.element, 0)
+            place.address = index
+        else:
+            place = Place(Space.BYTES, type.element, 0)
+            place.transposed = True
+            if object_class is ObjectClass.BYTE_BUFFER or object_class is ObjectClass.RW_BYTE_BUFFER:
+                place.moving = index[0]
+            else:
+                place.address = index
+        place.resource = self.transfers.resource_of(object)
+        return place
+
+    def _addressable(self, place: Place, is_written: bool) -> Place:
+        """An array in cells, moved to where a run-time index reaches it if that is worth it."""
+        type, variable = place.type, place.variable
+        if type.has_object or type.length <= 2:
+            return place
+        value = self.transfers.read(place)
+        if not is_written and all_constant(value):
+            return self._in_table(type, value)
+        if type.length <= _MAX_CHOICES and type.components <= _MAX_CHOSEN_COMPONENTS:
+            return place
+        if variable is not None and variable.type.has_object:
+            return place
+        spilled = Place(Space.ROWS, type, 0)
+        spilled.register = self._local_memory(type)
+        if variable is None:
+            self.transfers.write(spilled, value)
+        else:
+            self.addressed.add(variable)
+            del self.cells[variable]
+            self._memories[variable] = self._local_memory(variable.type)
+        return spilled
+
+    def _in_table(self, type: Type, value: Value) -> Place:
+        table = self.b.shader.table
+        key = tuple([type.length] + [lane.number for lane in value] + packing.component_offsets(type, False))
+        if key not in self._tables:
+            first = len(table)
+            table += [self.b.false] * ((packing.size_of(type, False) + 15) // 16 * 4)
+            if len(table) > 4 * _MAX_TABLE_ROWS:
+                message = f"constant arrays with run-time indices need over {_MAX_TABLE_ROWS} registers"
+                raise SourceError(message, self.b.span)
+            for lane, offset in zip(value, packing.component_offsets(type, False)):
+                table[first + offset // 4] = lane
+            self._tables[key] = 4 * first
+        return Place(Space.ROWS, type, self._tables[key])
+
+    def _local_memory(self, type: Type) -> Register:
+        self.check_size(type)
+        width = type.innermost.width if type.innermost.is_numeric else 4
+        return self._new_memory(Bank.LOCAL, Memory(packing.size_of(type, False), width, self.b.span))
+
+    def _new_memory(self, bank: Bank, memory: Memory) -> Register:
+        register = Register(bank, 0, self.b.shader.new_number())
+        register.memory = memory
+        self.b.shader.memories.append(memory)
+        return register
+
+    def _allocate_parts(self, type: Type, value: list[Lane], first: int) -> None:
+        inner = type.innermost
+        if not inner.is_struct:
+            self.state.allocate(value[first : first + type.components], inner.width if inner.is_numeric else 1)
+        elif inner.components:
+            for start in range(first, first + type.components, inner.components):
+                for member, offset in zip(inner.members, inner.offsets):
+                    self._allocate_parts(member.type, value, start + offset)
+
+    def check_size(self, type: Type) -> None:
+        if type.components > MAX_COMPONENTS:
+            message = f"this value has {type.components:,} components, and the limit is {MAX_COMPONENTS:,}"
+            raise SourceError(message, self.b.span)

@@ -1,0 +1,163 @@
+"""Parts of values: swizzles, members and elements, and which of them may be written."""
+
+from typing import Final
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.conversions import concrete, convert, implicit, is_single
+from translator.front.hlsl.type_names import spell
+from tree_util import build
+from tree_util.fold import kept_components
+from tree_util.nodes import Access, Constant, Convert, Expression, Field, Index, Swizzle, Symbol
+from tree_util.spans import SourceError, Span
+from tree_util.symbols import Storage
+from tree_util.types import INT, UINT, UINT_SCALAR, Dimension, Kind, ObjectClass, Type, numeric_of
+
+# How many components locate a texel, with the layer of an array.
+COORDINATES: Final = {
+    Dimension.BUFFER: 1,
+    Dimension.D1: 1,
+    Dimension.D1_ARRAY: 2,
+    Dimension.D2: 2,
+    Dimension.D2_ARRAY: 3,
+    Dimension.D2_MS: 2,
+    Dimension.D2_MS_ARRAY: 3,
+    Dimension.D3: 3,
+    Dimension.CUBE: 3,
+    Dimension.CUBE_ARRAY: 4,
+}
+
+_WRITABLE_OBJECTS: Final = (ObjectClass.RW_TEXTURE, ObjectClass.RW_STRUCTURED_BUFFER)
+_INDEXABLE_OBJECTS: Final = (ObjectClass.TEXTURE, ObjectClass.STRUCTURED_BUFFER, *_WRITABLE_OBJECTS)
+
+
+def _vector_lanes(name: str, length: int) -> list[int] | None:
+    letters = "xyzw" if name[0] in "xyzw" else "rgba"
+    lanes: list[int] = []
+    for letter in name:
+        lane = letters.find(letter)
+        if lane < 0 or lane >= length:
+            return None
+        lanes.append(lane)
+    return lanes
+
+
+def _matrix_lanes(name: str, type: Type) -> list[int] | None:
+    """`_m01_m10` counts rows and columns from zero, and `_12_21` from one."""
+    prefix, digits = ("_m", "0123") if name.startswith("_m") else ("_", "1234")
+    parts = name.split(prefix)
+    if parts[0]:
+        return None
+    lanes: list[int] = []
+    for part in parts[1:]:
+        if len(part) != 2:
+            return None
+        row = digits.find(part[0])
+        column = digits.find(part[1])
+        if not (0 <= row < type.length and 0 <= column < type.width):
+            return None
+        lanes.append(row * type.width + column)
+    return lanes
+
+
+def member_position(type: Type, name: str) -> int:
+    """The member's place, or -1. A derived struct's member hides an inherited one of its name."""
+    members = type.members
+    for position in range(len(members) - 1, -1, -1):
+        if members[position].name == name:
+            return position
+    return -1
+
+
+def member(base: Expression, name: str, span: Span) -> Expression:
+    type = base.type
+    if type.is_struct:
+        position = member_position(type, name)
+        if position >= 0:
+            return build.field(base, position, span)
+    elif type.is_numeric:
+        lanes = _matrix_lanes(name, type) if type.is_matrix else _vector_lanes(name, type.length)
+        if lanes is not None and len(lanes) <= 4:
+            return build.swizzle(base, lanes, span)
+    elif type.is_array and name == "Length" and not base.has_side_effects:
+        return build.constant(UINT, type.length, span)
+    raise SourceError(f"invalid subscript '{name}' for '{spell(type)}'", span, codes.BAD_SUBSCRIPT)
+
+
+def texel_position(texture: Type, position: Expression, context: Context) -> Expression:
+    count = COORDINATES[texture.dimension]
+    if not position.type.is_numeric or position.type.components not in (1, count):
+        message = f"invalid type for index: '{spell(texture)}' takes {count} integer components"
+        raise SourceError(message, position.span, codes.BAD_INDEX)
+    return implicit(position, numeric_of(UINT_SCALAR, count), context)
+
+
+def element(base: Expression, position: Expression, span: Span, context: Context) -> Expression:
+    type = base.type
+    if type.object_class in _INDEXABLE_OBJECTS and type.dimension not in (Dimension.CUBE, Dimension.CUBE_ARRAY):
+        return Index(base, texel_position(type, position, context), span)
+    if not (type.is_array or type.is_vector or type.is_matrix):
+        message = "array, matrix, vector, or indexable object type expected in index expression"
+        raise SourceError(message, span, codes.NOT_INDEXABLE)
+    if not is_single(position.type):
+        raise SourceError("invalid type for index: it must be a scalar", position.span, codes.BAD_INDEX)
+    position = convert(position, UINT if position.type.kind is Kind.UINT else INT)
+    if not isinstance(position, Constant):
+        return Index(concrete(base), position, span)
+    if not 0 <= position.values[0] < type.length:
+        message = f"array index out of bounds: {position.values[0]} in '{spell(type)}'"
+        raise SourceError(message, span, codes.INDEX_OUT_OF_BOUNDS)
+    return build.index(base, position, span)
+
+
+def _without_cast(node: Expression) -> Expression:
+    """A cast of an lvalue selects components and converts nothing."""
+    if isinstance(node, Convert):
+        operand = _without_cast(node.operand)
+        source = operand.type
+        if source.is_numeric and node.type.is_numeric:
+            if node.type.components == source.components:
+                return operand
+            if node.type.components < source.components and not node.type.is_matrix:
+                return build.swizzle(operand, kept_components(source, node.type), node.span)
+    return node
+
+
+def is_writable(node: Expression) -> bool:
+    while isinstance(node, Access):
+        if node.base.type.is_object:
+            return node.base.type.object_class in _WRITABLE_OBJECTS
+        node = node.base
+    if not isinstance(node, Symbol):
+        return False
+    storage = node.variable.storage
+    return not node.variable.is_const and storage is not Storage.UNIFORM and storage is not Storage.BUFFER
+
+
+def writable(node: Expression, context: Context) -> Expression:
+    """`node` as the target of a write."""
+    target = _without_cast(node)
+    part = target
+    while isinstance(part, Access) and not part.base.type.is_object:
+        if isinstance(part, Swizzle) and len(set(part.lanes)) < len(part.lanes):
+            raise SourceError("l-value specifies a component twice", node.span, codes.CONST_LVALUE)
+        part = part.base
+    if isinstance(part, Symbol):
+        storage = part.variable.storage
+        if storage is Storage.UNIFORM or storage is Storage.BUFFER:
+            context.write_uniform(part.variable, node.span)
+    elif isinstance(part, Index) and part.base.type.object_class is ObjectClass.RW_TEXTURE:
+        if target.type.components < part.type.components and not isinstance(target, Field):
+            message = "typed UAV stores must write all declared components"
+            raise SourceError(message, node.span, codes.PARTIAL_TEXEL)
+    if not is_writable(target):
+        raise SourceError("l-value specifies const object", node.span, codes.CONST_LVALUE)
+    return target
+
+
+def output_argument(node: Expression, type: Type, context: Context) -> Expression:
+    """`node` as the argument to which a value of `type` is copied back."""
+    target = writable(node, context)
+    if target.type is not type:
+        implicit(Convert(type, target, node.span), target.type, context)
+    return target

@@ -1,0 +1,197 @@
+"""Operator typing.
+
+Operands meet in a common shape and a common component type. From those come the type that each
+operand is cast to, and the type of the result, which may be another: `half < int` compares halves
+and yields `bool`.
+"""
+
+from typing import Final
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.access import writable
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.conversions import (
+    concrete,
+    concrete_scalar,
+    convert,
+    converts_implicitly,
+    implicit,
+    is_linear,
+    is_single,
+    warn_of_truncation,
+)
+from translator.front.hlsl.type_names import DOUBLE_SCALAR, spell
+from tree_util import build, types
+from tree_util import opcodes as op
+from tree_util.nodes import Assign, Constant, Expression, Increment
+from tree_util.opcodes import Opcode
+from tree_util.spans import SourceError, Span
+from tree_util.types import BOOL, BOOL_SCALAR, FLOAT_SCALAR, INT_SCALAR, Kind, Scalar, Type, scalar_of
+
+# Of two component types, the later one wins, with the exceptions in `common_scalar`.
+_RANKS: Final[dict[Scalar, int]] = {
+    scalar: rank
+    for rank, scalar in enumerate(
+        [
+            BOOL_SCALAR,
+            types.LITERAL_INT_SCALAR,
+            types.MIN12_INT_SCALAR,
+            types.MIN16_INT_SCALAR,
+            types.MIN16_UINT_SCALAR,
+            INT_SCALAR,
+            types.UINT_SCALAR,
+            types.LITERAL_FLOAT_SCALAR,
+            types.MIN10_FLOAT_SCALAR,
+            types.MIN16_FLOAT_SCALAR,
+            types.HALF_SCALAR,
+            FLOAT_SCALAR,
+            types.UNORM_SCALAR,
+            types.SNORM_SCALAR,
+            DOUBLE_SCALAR,
+        ]
+    )
+}
+
+
+def plain_scalar(scalar: Scalar) -> Scalar:
+    """`unorm` and `snorm` describe a resource's storage, and no computed value."""
+    return FLOAT_SCALAR if scalar is types.UNORM_SCALAR or scalar is types.SNORM_SCALAR else scalar
+
+
+def common_scalar(a: Scalar, b: Scalar) -> Scalar:
+    if a is b:
+        return plain_scalar(a)
+    high, low = (a, b) if _RANKS[a] > _RANKS[b] else (b, a)
+    if high.is_literal and not low.is_literal:
+        return concrete_scalar(high)
+    return plain_scalar(high)
+
+
+def common_shape(a: Type, b: Type, span: Span, context: Context) -> Type:
+    """The operand type whose shape the result has: one component broadcasts, and more truncate."""
+    if b.components == 1 and (a.components > 1 or not a.is_scalar or b.is_scalar):
+        return a
+    if a.components == 1:
+        return b
+    if a.is_matrix and b.is_matrix:
+        fits = (a.length - b.length) * (a.width - b.width) >= 0
+    else:
+        fits = a.components == b.components or (is_linear(a) and is_linear(b))
+    if not fits:
+        raise SourceError(f"type mismatch between '{spell(a)}' and '{spell(b)}'", span, codes.TYPE_MISMATCH)
+    if a.components != b.components:
+        warn_of_truncation(span, context)
+    return a if a.components <= b.components else b
+
+
+def cast_operand(node: Expression, shape: Type, scalar: Scalar) -> Expression:
+    """An operand of a per-component operation. One component stays a scalar, which stands for all."""
+    if node.type.components == 1 and shape.components > 1:
+        return convert(node, scalar_of(scalar))
+    return convert(node, shape.with_scalar(scalar))
+
+
+def require_numeric(node: Expression, span: Span) -> None:
+    if not node.type.is_numeric:
+        message = f"scalar, vector, or matrix expected, not '{spell(node.type)}'"
+        raise SourceError(message, span, codes.NUMERIC_EXPECTED)
+
+
+def _require_integer(scalar: Scalar, span: Span) -> None:
+    if scalar.kind is Kind.FLOAT:
+        raise SourceError("int or unsigned int type required", span, codes.INTEGER_REQUIRED)
+
+
+def _promoted(scalar: Scalar) -> Scalar:
+    return INT_SCALAR if scalar is BOOL_SCALAR else scalar
+
+
+def _is_shift(opcode: Opcode) -> bool:
+    return opcode is op.SHIFT_LEFT or opcode is op.SHIFT_RIGHT
+
+
+def _cast_scalar(opcode: Opcode, left: Scalar, right: Scalar, span: Span) -> Scalar:
+    """The component type in which a binary operator computes."""
+    if opcode is op.AND or opcode is op.OR:
+        return BOOL_SCALAR
+    scalar = common_scalar(left, right)
+    if opcode is op.EQUAL or opcode is op.NOT_EQUAL:
+        return scalar
+    if _is_shift(opcode):
+        _require_integer(scalar, span)
+        return _promoted(scalar if left.is_literal else left)
+    if opcode is op.BIT_AND or opcode is op.BIT_OR or opcode is op.BIT_XOR:
+        _require_integer(scalar, span)
+    return _promoted(scalar)
+
+
+def binary(opcode: Opcode, left: Expression, right: Expression, span: Span, context: Context) -> Expression:
+    require_numeric(left, span)
+    require_numeric(right, span)
+    shape = common_shape(left.type, right.type, span, context)
+    scalar = _cast_scalar(opcode, left.type.scalar, right.type.scalar, span)
+    operands = [cast_operand(left, shape, scalar), cast_operand(right, shape, scalar)]
+    return build.operation(opcode, shape.with_scalar(opcode.result or scalar), operands, span)
+
+
+def unary(opcode: Opcode | None, operand: Expression, span: Span) -> Expression:
+    """`-`, `~` or `!`; without an opcode, `+`."""
+    require_numeric(operand, span)
+    scalar = BOOL_SCALAR if opcode is op.NOT else _promoted(plain_scalar(operand.type.scalar))
+    if opcode is op.BIT_NOT:
+        _require_integer(scalar, span)
+    value = convert(operand, operand.type.with_scalar(scalar))
+    return value if opcode is None else build.operation(opcode, value.type, [value], span)
+
+
+def select(test: Expression, a: Expression, b: Expression, span: Span, context: Context) -> Expression:
+    """`?:`, which evaluates all three operands and chooses component by component."""
+    require_numeric(test, span)
+    if not (a.type.is_numeric and b.type.is_numeric):
+        if not is_single(test.type) or not a.type.components or not converts_implicitly(b.type, a.type, context):
+            message = f"type mismatch between conditional values '{spell(a.type)}' and '{spell(b.type)}'"
+            raise SourceError(message, span, codes.TYPE_MISMATCH)
+        test = convert(test, BOOL)
+        b = implicit(b, a.type, context)
+        if isinstance(test, Constant) and not (a.has_side_effects or b.has_side_effects):
+            return a if test.values[0] else b
+        return build.operation(op.SELECT, a.type, [test, a, b], span)
+    shape = common_shape(a.type, b.type, span, context)
+    if shape.components == 1 and not test.type.is_scalar:
+        shape = test.type
+    elif test.type.components > 1 and (test.type.length != shape.length or test.type.width != shape.width):
+        message = "dimension of conditional does not match value"
+        raise SourceError(message, span, codes.TYPE_MISMATCH)
+    scalar = common_scalar(a.type.scalar, b.type.scalar)
+    if not isinstance(test, Constant):
+        scalar = concrete_scalar(scalar)
+    type = shape.with_scalar(scalar)
+    operands = [cast_operand(test, shape, BOOL_SCALAR), convert(a, type), convert(b, type)]
+    return build.operation(op.SELECT, type, operands, span)
+
+
+def assign(
+    opcode: Opcode | None, target: Expression, value: Expression, span: Span, context: Context
+) -> Expression:
+    """`=`, or with an opcode `+=` and its kin."""
+    target = writable(target, context)
+    type = target.type
+    if opcode is None:
+        return Assign(target, implicit(value, type, context), span)
+    require_numeric(target, span)
+    require_numeric(value, span)
+    shape = common_shape(type, value.type, span, context)
+    if shape.components != type.components:
+        if type.components > 1 and shape.components > 1:
+            message = f"cannot implicitly convert from '{spell(shape)}' to '{spell(type)}'"
+            raise SourceError(message, span, codes.CANNOT_CONVERT)
+        warn_of_truncation(span, context)
+    scalar = _cast_scalar(opcode, type.scalar, value.type.scalar, span)
+    return Assign(target, concrete(cast_operand(value, type, scalar)), span, opcode)
+
+
+def increment(opcode: Opcode, target: Expression, is_prefix: bool, span: Span, context: Context) -> Expression:
+    require_numeric(target, span)
+    if target.type.kind is Kind.BOOL:
+        raise SourceError("operator cannot be used with a bool lvalue", span, codes.TYPE_MISMATCH)
+    return Increment(opcode, writable(target, context), is_prefix, span)

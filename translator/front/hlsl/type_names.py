@@ -1,0 +1,148 @@
+"""The names of HLSL's built-in types, in both directions."""
+
+from typing import Final
+
+from tree_util import types
+from tree_util.types import (
+    FLOAT4,
+    FLOAT_SCALAR,
+    VOID,
+    Dimension,
+    Kind,
+    ObjectClass,
+    Scalar,
+    Type,
+    matrix_of,
+    object_of,
+    scalar_of,
+    vector_of,
+)
+
+# Takes part in typing, so that a file may hold functions on doubles that the entry point never calls.
+DOUBLE_SCALAR: Final = Scalar("double", Kind.FLOAT)
+
+STRING: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 1)
+EFFECT_OBJECT: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 2)
+NULL_OBJECT: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 3)  # the type of `NULL`
+SAMPLER_BLOCK: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 4)  # `sampler_state {...}`
+UNTYPED_TEXTURE: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 5)  # `texture`
+
+SCALARS: Final = {
+    "float": FLOAT_SCALAR,
+    "int": types.INT_SCALAR,
+    "uint": types.UINT_SCALAR,
+    "dword": types.UINT_SCALAR,
+    "bool": types.BOOL_SCALAR,
+    "half": types.HALF_SCALAR,
+    "double": DOUBLE_SCALAR,
+    "min16float": types.MIN16_FLOAT_SCALAR,
+    "min10float": types.MIN10_FLOAT_SCALAR,
+    "min16int": types.MIN16_INT_SCALAR,
+    "min12int": types.MIN12_INT_SCALAR,
+    "min16uint": types.MIN16_UINT_SCALAR,
+}
+
+TEXTURE_DIMENSIONS: Final = {
+    "Buffer": Dimension.BUFFER,
+    "Texture1D": Dimension.D1,
+    "Texture1DArray": Dimension.D1_ARRAY,
+    "Texture2D": Dimension.D2,
+    "Texture2DArray": Dimension.D2_ARRAY,
+    "Texture3D": Dimension.D3,
+}
+
+# The objects that take an element type in angle brackets.
+TEMPLATES: Final[dict[str, tuple[ObjectClass, Dimension]]] = {
+    **{name: (ObjectClass.TEXTURE, dimension) for name, dimension in TEXTURE_DIMENSIONS.items()},
+    **{"RW" + name: (ObjectClass.RW_TEXTURE, dimension) for name, dimension in TEXTURE_DIMENSIONS.items()},
+    "Texture2DMS": (ObjectClass.TEXTURE, Dimension.D2_MS),
+    "Texture2DMSArray": (ObjectClass.TEXTURE, Dimension.D2_MS_ARRAY),
+    "TextureCube": (ObjectClass.TEXTURE, Dimension.CUBE),
+    "TextureCubeArray": (ObjectClass.TEXTURE, Dimension.CUBE_ARRAY),
+    "StructuredBuffer": (ObjectClass.STRUCTURED_BUFFER, Dimension.BUFFER),
+    "RWStructuredBuffer": (ObjectClass.RW_STRUCTURED_BUFFER, Dimension.BUFFER),
+    "AppendStructuredBuffer": (ObjectClass.APPEND_BUFFER, Dimension.BUFFER),
+    "ConsumeStructuredBuffer": (ObjectClass.CONSUME_BUFFER, Dimension.BUFFER),
+    "PointStream": (ObjectClass.POINT_STREAM, Dimension.NONE),
+    "LineStream": (ObjectClass.LINE_STREAM, Dimension.NONE),
+    "TriangleStream": (ObjectClass.TRIANGLE_STREAM, Dimension.NONE),
+}
+
+
+def combined_sampler(dimension: Dimension) -> Type:
+    return object_of(ObjectClass.COMBINED_SAMPLER, dimension, FLOAT4)
+
+
+_OBJECTS: Final[dict[str, Type]] = {
+    "void": VOID,
+    "sampler": types.SAMPLER_STATE,
+    "SamplerState": types.SAMPLER_STATE,
+    "SamplerComparisonState": types.COMPARISON_STATE,
+    "sampler1D": combined_sampler(Dimension.D1),
+    "sampler2D": combined_sampler(Dimension.D2),
+    "sampler3D": combined_sampler(Dimension.D3),
+    "samplerCUBE": combined_sampler(Dimension.CUBE),
+    "ByteAddressBuffer": object_of(ObjectClass.BYTE_BUFFER, Dimension.BUFFER, types.UINT),
+    "RWByteAddressBuffer": object_of(ObjectClass.RW_BYTE_BUFFER, Dimension.BUFFER, types.UINT),
+    "string": STRING,
+    "String": STRING,
+    "texture": UNTYPED_TEXTURE,
+    "Texture": UNTYPED_TEXTURE,
+    "texture1D": object_of(ObjectClass.TEXTURE, Dimension.D1, FLOAT4),
+    "texture2D": object_of(ObjectClass.TEXTURE, Dimension.D2, FLOAT4),
+    "texture3D": object_of(ObjectClass.TEXTURE, Dimension.D3, FLOAT4),
+    "textureCUBE": object_of(ObjectClass.TEXTURE, Dimension.CUBE, FLOAT4),
+    **dict.fromkeys(
+        (
+            "BlendState DepthStencilState RasterizerState DepthStencilView RenderTargetView "
+            "VertexShader PixelShader GeometryShader HullShader DomainShader ComputeShader "
+            "vertexshader pixelshader vertexfragment pixelfragment stateblock"
+        ).split(),
+        EFFECT_OBJECT,
+    ),
+}
+
+# Direct3D 8's effect files spelt these in any letter case. A declaration of the same name hides one.
+ANY_CASE_TYPES: Final[dict[str, Type]] = {
+    "dword": types.UINT,
+    "float": types.FLOAT,
+    "vector": FLOAT4,
+    "matrix": matrix_of(FLOAT_SCALAR, 4, 4),
+    "string": STRING,
+    "texture": UNTYPED_TEXTURE,
+    "pixelshader": EFFECT_OBJECT,
+    "vertexshader": EFFECT_OBJECT,
+}
+
+
+def _built_in_types() -> dict[str, Type]:
+    table = dict(_OBJECTS)
+    for name, scalar in SCALARS.items():
+        table[name] = scalar_of(scalar)
+        for length in range(1, 5):
+            table[f"{name}{length}"] = vector_of(scalar, length)
+            for width in range(1, 5):
+                table[f"{name}{length}x{width}"] = matrix_of(scalar, length, width)
+    return table
+
+
+BUILT_IN_TYPES: Final = _built_in_types()
+
+
+def spell(type: Type) -> str:
+    """The type's name, for a message."""
+    lengths = ""
+    while type.is_array:
+        lengths += f"[{type.length or ''}]"
+        type = type.element
+    if type.is_struct:
+        return (type.name or "<unnamed>") + lengths
+    if not type.is_object:
+        return repr(type) + lengths
+    for name, (object_class, dimension) in TEMPLATES.items():
+        if type.object_class is object_class and type.dimension is dimension:
+            return f"{name}<{spell(type.element)}>{lengths}"
+    for name, known in _OBJECTS.items():
+        if known is type and type is not EFFECT_OBJECT:
+            return name + lengths
+    return "effect state" + lengths
