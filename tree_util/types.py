@@ -117,6 +117,7 @@ class Type:
         self.has_object: bool = self.is_object or (element is not None and element.has_object)
         self.depth: int = 0 if element is None or self.is_numeric else element.depth + 1
         self.derived: dict[int, Type] = {}  # the interned arrays and objects of this type
+        self.packings: dict[bool, list[int]] = {}  # a struct's byte offsets, kept here by layout
 
     @property
     def element(self) -> Type:

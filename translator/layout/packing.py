@@ -1,0 +1,93 @@
+"""Where a value's components lie in memory, in bytes.
+
+A constant buffer is rows of 16 bytes: an array element, a struct and each vector of a matrix start
+a row, nothing else may straddle one, and the end of the last row is free for what follows. `tight`
+is the packing of structured buffers, which have no padding. Objects take no room in either.
+"""
+
+from typing import Final
+
+from tree_util.types import Type
+
+ROW: Final = 16
+
+
+def round_to_row(size: int) -> int:
+    return (size + ROW - 1) & -ROW
+
+
+def size_of(type: Type, transposed: bool, tight: bool = False) -> int:
+    """Up to the end of the last component."""
+    if type.is_numeric:
+        if tight or not type.is_matrix:
+            return 4 * type.components
+        if transposed:
+            return ROW * (type.width - 1) + 4 * type.length
+        return ROW * (type.length - 1) + 4 * type.width
+    if type.is_array:
+        if type.length == 0:
+            return 0
+        last = size_of(type.element, transposed, tight)
+        return (last if tight else round_to_row(last)) * (type.length - 1) + last
+    return _struct_layout(type, tight)[-1] if type.is_struct else 0
+
+
+def array_stride(element_type: Type, transposed: bool, tight: bool = False) -> int:
+    size = size_of(element_type, transposed, tight)
+    return size if tight else round_to_row(size)
+
+
+def place_after(end: int, type: Type, size: int) -> int:
+    """The offset in a constant buffer of a value that follows `end` bytes of others."""
+    if size and (not type.is_numeric or end % ROW + size > ROW):
+        return round_to_row(end)
+    return end
+
+
+def member_offsets(struct: Type, tight: bool = False) -> list[int]:
+    return _struct_layout(struct, tight)[:-1]
+
+
+def component_offsets(type: Type, transposed: bool, tight: bool = False) -> list[int]:
+    """The offset of each flat component; -1 for an object."""
+    offsets: list[int] = []
+    _add_offsets(offsets, type, 0, transposed, tight)
+    return offsets
+
+
+def _struct_layout(struct: Type, tight: bool) -> list[int]:
+    """Each member's offset, then the size. Kept, or nested structs would cost exponential time."""
+    layout = struct.packings.get(tight)
+    if layout is None:
+        layout = []
+        end = 0
+        for member in struct.members:
+            size = size_of(member.type, member.qualifiers.transposed, tight)
+            offset = end if tight else place_after(end, member.type, size)
+            layout.append(offset)
+            end = offset + size
+        layout.append(end)
+        struct.packings[tight] = layout
+    return layout
+
+
+def _add_offsets(offsets: list[int], type: Type, base: int, transposed: bool, tight: bool) -> None:
+    if type.is_matrix:
+        row = 4 * (type.length if transposed else type.width) if tight else ROW
+        for vector in range(type.length):
+            for lane in range(type.width):
+                offsets.append(base + (lane * row + vector * 4 if transposed else vector * row + lane * 4))
+    elif type.is_numeric:
+        for lane in range(type.components):
+            offsets.append(base + 4 * lane)
+    elif type.is_object:
+        offsets.append(-1)
+    elif type.components == 0:
+        return
+    elif type.is_array:
+        stride = array_stride(type.element, transposed, tight)
+        for index in range(type.length):
+            _add_offsets(offsets, type.element, base + index * stride, transposed, tight)
+    else:
+        for member, offset in zip(type.members, _struct_layout(type, tight)):
+            _add_offsets(offsets, member.type, base + offset, member.qualifiers.transposed, tight)
