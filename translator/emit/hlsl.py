@@ -45,7 +45,7 @@ class _ModuleWriter:
         return "\n\n".join(["\n".join(lines) for lines in helpers + sections if lines]) + "\n"
 
     def _name_globals(self) -> list[str]:
-        """Name what reflection shows before the rest, so that it has first choice. Gives the buffers' names."""
+        """Name what reflection shows first, so that it has first choice. Gives the buffers' names."""
         names = self._names
         inventory = self._inventory
         buffers = self._module.buffers
