@@ -1,0 +1,66 @@
+"""Microsoft's tools and ANGLE as oracles for tests and benchmarks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from conformance.installation import Unavailable
+from conformance.windows import angle, fxc, reflect
+from conformance.windows.angle import AngleProgram
+from conformance.windows.com import Direct3DError
+from conformance.windows.fxc import Compilation
+from conformance.worker import Worker, WorkerDied
+
+__all__ = ["AngleProgram", "Compilation", "Direct3D", "Direct3DError", "Unavailable", "WorkerDied"]
+
+
+class Direct3D(Worker):
+    def compile(
+        self,
+        source: str | bytes,
+        profile: str,
+        entry: str = "main",
+        *,
+        defines: Mapping[str, str] | None = None,
+        flags: int = 0,
+        name: str = "shader.hlsl",
+    ) -> Compilation:
+        """FXC's verdict, messages and code. Includes are found beside `name`."""
+        return self.run(fxc.compile_hlsl, source, profile, entry, dict(defines or {}), flags, name)
+
+    def bytecode(self, source: str, profile: str, flags: int = 0) -> bytes:
+        """FXC's code for a shader that it should accept."""
+        result = self.compile(source, profile, flags=flags)
+        if result.bytecode is None:
+            raise Direct3DError(f"FXC refused the {profile} shader: {result.messages}")
+        return result.bytecode
+
+    def preprocess(
+        self, source: str | bytes, *, defines: Mapping[str, str] | None = None, name: str = "shader.hlsl"
+    ) -> str:
+        return self.run(fxc.preprocess, source, dict(defines or {}), name)
+
+    def disassemble(self, bytecode: bytes, flags: int = 0) -> str:
+        return self.run(fxc.disassemble, bytecode, flags)
+
+    def assemble(self, listing: str) -> Compilation:
+        """Models 2 and 3 only. Unlike Wine, the assembler enforces every rule of the profile."""
+        return self.run(fxc.assemble, listing)
+
+    def strip(self, bytecode: bytes, flags: int) -> bytes:
+        return self.run(fxc.strip, bytecode, flags)
+
+    def reflect(self, bytecode: bytes) -> dict[str, Any]:
+        return self.run(reflect.reflect, bytecode)
+
+    def angle(
+        self,
+        vertex: str,
+        fragment: str,
+        webgl: int = 2,
+        *,
+        attribute_locations: Mapping[str, int] | None = None,
+        feedback_varyings: Sequence[str] = (),
+        feedback_mode: str = "interleaved",
+    ) -> AngleProgram:
+        locations = dict(attribute_locations or {})
+        return self.run(angle.link, vertex, fragment, webgl, locations, feedback_varyings, feedback_mode)

@@ -1,0 +1,88 @@
+"""Microsoft's compiler, disassembler and validating assembler, from d3dcompiler_47.dll."""
+
+import ctypes
+import dataclasses
+import time
+from collections.abc import Mapping
+
+from conformance.windows.com import Direct3DError, Interface, check, export
+
+DLL = "d3dcompiler_47.dll"
+
+# D3DCOMPILE_* flags.
+SKIP_OPTIMIZATION = 1 << 2
+PACK_MATRIX_ROW_MAJOR = 1 << 3
+PACK_MATRIX_COLUMN_MAJOR = 1 << 4
+ENABLE_STRICTNESS = 1 << 11
+ENABLE_BACKWARDS_COMPATIBILITY = 1 << 12
+IEEE_STRICTNESS = 1 << 13
+WARNINGS_ARE_ERRORS = 1 << 18
+
+_STANDARD_FILE_INCLUDE = 1
+_BLOB = {"GetBufferPointer": 3, "GetBufferSize": 4}
+
+
+@dataclasses.dataclass(frozen=True)
+class Compilation:
+    bytecode: bytes | None  # None when the source was refused
+    messages: str
+    seconds: float
+
+
+def _take(blob: Interface) -> bytes:
+    if not blob.address:
+        return b""
+    start = blob.call("GetBufferPointer", result=ctypes.c_uint64)
+    data = ctypes.string_at(start, blob.call("GetBufferSize", result=ctypes.c_uint64))
+    blob.release()
+    return data
+
+
+def _take_text(blob: Interface) -> str:
+    return _take(blob).rstrip(b"\0").decode(errors="replace")
+
+
+def _source_arguments(source: str | bytes, name: str, defines: Mapping[str, str]) -> tuple[object, ...]:
+    data = source.encode() if isinstance(source, str) else source
+    strings = [part.encode() for pair in defines.items() for part in pair]
+    macros = (ctypes.c_char_p * (len(strings) + 2))(*strings)
+    return data, len(data), name.encode(), macros, _STANDARD_FILE_INCLUDE
+
+
+def _compilation(function: str, *arguments: object) -> Compilation:
+    code, messages = Interface(_BLOB), Interface(_BLOB)
+    start = time.perf_counter()
+    status = export(DLL, function, *arguments, code.out, messages.out)
+    seconds = time.perf_counter() - start
+    bytecode = _take(code)
+    return Compilation(bytecode if status >= 0 else None, _take_text(messages), seconds)
+
+
+def compile_hlsl(
+    source: str | bytes, profile: str, entry: str, defines: Mapping[str, str], flags: int, name: str
+) -> Compilation:
+    arguments = _source_arguments(source, name, defines)
+    return _compilation("D3DCompile", *arguments, entry.encode(), profile.encode(), flags, 0)
+
+
+def assemble(listing: str) -> Compilation:
+    return _compilation("D3DAssemble", *_source_arguments(listing, "listing", {}), 0)
+
+
+def preprocess(source: str | bytes, defines: Mapping[str, str], name: str) -> str:
+    result = _compilation("D3DPreprocess", *_source_arguments(source, name, defines))
+    if result.bytecode is None:
+        raise Direct3DError(result.messages)
+    return result.bytecode.rstrip(b"\0").decode(errors="replace")
+
+
+def disassemble(bytecode: bytes, flags: int) -> str:
+    listing = Interface(_BLOB)
+    check(export(DLL, "D3DDisassemble", bytecode, len(bytecode), flags, None, listing.out), "D3DDisassemble")
+    return _take_text(listing)
+
+
+def strip(bytecode: bytes, flags: int) -> bytes:
+    stripped = Interface(_BLOB)
+    check(export(DLL, "D3DStripShader", bytecode, len(bytecode), flags, stripped.out), "D3DStripShader")
+    return _take(stripped)
