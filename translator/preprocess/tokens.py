@@ -106,3 +106,23 @@ def precedence(kind: int) -> int:
 def spelling(kind: int) -> str:
     """The text of a punctuator."""
     return PUNCTUATORS[kind - LEFT_PAREN]
+
+
+def quoted(text: str) -> str:
+    """Source text for a message: shortened, and with nothing that a terminal would act on."""
+    return ascii(text if len(text) <= 64 else text[:61] + "...")
+
+
+def join(tokens: list[Token]) -> str:
+    """The tokens as text, with one space wherever the source had any."""
+    return "".join([" " + token.text if token.spaced else token.text for token in tokens]).lstrip()
+
+
+def integer_value(text: str) -> int:
+    """The value of a decimal, octal or hexadecimal integer without its suffix; -1 for other text."""
+    if "_" in text or len(text) > 1024 or text[1:2] in ("o", "O"):  # Python's own forms, and its limit
+        return -1
+    try:
+        return int(text, 16 if text[1:2] in ("x", "X") else 8 if text.startswith("0") else 10)
+    except ValueError:
+        return -1
