@@ -25,6 +25,18 @@ class Resource:
         self.has_counter = False  # set by the back end, for IncrementCounter and DecrementCounter
 
 
+class ResourceRun:
+    """The resources of one declaration that lie in one bank. They take consecutive slots."""
+
+    def __init__(self, name: str, bank: str, qualifiers: Qualifiers, span: Span) -> None:
+        self.name = name
+        self.bank = bank
+        self.qualifiers = qualifiers
+        self.span = span
+        self.resources: list[Resource] = []
+        self.is_reserved = False  # by `register`; set by binding
+
+
 class BufferMember:
     def __init__(self, variable: Variable, buffer: "ConstantBuffer", offset: int, size: int) -> None:
         self.variable = variable
@@ -59,6 +71,7 @@ class Element:
         self.register = -1  # stays -1 for what has a register of its own, like depth or a thread id
         self.first = 0  # its first component in the register
         self.stream = 0
+        self.rows = 1  # of the array or matrix that starts here; 0 on its later rows
         self.used_mask = 0  # set by the back end: the register's components that are read or written
 
 
@@ -68,6 +81,7 @@ class Interface:
         self.members: dict[Variable, BufferMember] = {}  # every uniform that holds numbers
         # Every uniform that holds objects: the resource at each such flat component.
         self.resources: dict[Variable, dict[int, Resource]] = {}
+        self.runs: list[ResourceRun] = []  # every resource and buffer, in the order that slots are given
         self.inputs: list[Element] = []  # in the order of declaration
         self.outputs: list[Element] = []
         self.inputs_of: dict[Variable, list[Element]] = {}  # by parameter of the entry point

@@ -1,0 +1,234 @@
+"""Writes RDEF, the resource definitions that D3DReflect reads."""
+
+from typing import Final
+
+from translator.backend.chunk import ChunkWriter
+from translator.layout import packing
+from translator.layout.binding import used_length
+from translator.layout.records import BufferMember, ConstantBuffer, Interface, Resource, ResourceRun
+from translator.profiles import Profile
+from tree_util.numbers import WORD, float_to_bits
+from tree_util.spans import SourceError, Span
+from tree_util.types import (
+    SNORM_SCALAR,
+    UNORM_SCALAR,
+    Dimension,
+    Kind,
+    ObjectClass,
+    Type,
+    leaf_types,
+)
+
+CREATOR: Final = "shader-translator"
+
+_PROGRAM_TYPES: Final = {"ps": 0xFFFF, "vs": 0xFFFE, "gs": 0x4753, "cs": 0x4353}
+_NO_PRESHADER: Final = 0x100
+_MODEL_5_HEADER: Final = [0x31314452, 60, 24, 32, 40, 36, 12, 0]  # "RD11" and the records' sizes
+_MAX_TYPES: Final = 100_000
+
+# D3D_SHADER_INPUT_TYPE
+_INPUT_TYPES: Final = {
+    ObjectClass.TEXTURE: 2,
+    ObjectClass.SAMPLER_STATE: 3,
+    ObjectClass.COMPARISON_STATE: 3,
+    ObjectClass.RW_TEXTURE: 4,
+    ObjectClass.STRUCTURED_BUFFER: 5,
+    ObjectClass.RW_STRUCTURED_BUFFER: 6,
+    ObjectClass.BYTE_BUFFER: 7,
+    ObjectClass.RW_BYTE_BUFFER: 8,
+    ObjectClass.APPEND_BUFFER: 9,
+    ObjectClass.CONSUME_BUFFER: 10,
+}
+_STRUCTURED: Final = (5, 6, 9, 10)
+_WITH_COUNTER: Final = 11
+# D3D_SRV_DIMENSION
+_DIMENSIONS: Final = {
+    Dimension.BUFFER: 1,
+    Dimension.D1: 2,
+    Dimension.D1_ARRAY: 3,
+    Dimension.D2: 4,
+    Dimension.D2_ARRAY: 5,
+    Dimension.D2_MS: 6,
+    Dimension.D2_MS_ARRAY: 7,
+    Dimension.D3: 8,
+    Dimension.CUBE: 9,
+    Dimension.CUBE_ARRAY: 10,
+}
+_MIXED: Final = 6
+_RETURN_TYPES: Final = {Kind.INT: 3, Kind.UINT: 4, Kind.BOOL: 4, Kind.FLOAT: 5}
+# D3D_SHADER_VARIABLE_TYPE
+_VARIABLE_TYPES: Final = {Kind.BOOL: 1, Kind.INT: 2, Kind.FLOAT: 3, Kind.UINT: 19}
+
+
+def return_type_of(texel: Type) -> int:
+    """The number of a typed resource's component type; see `isa.RETURN_TYPES`."""
+    scalar = leaf_types(texel)[0].scalar
+    return 1 if scalar is UNORM_SCALAR else 2 if scalar is SNORM_SCALAR else _RETURN_TYPES[scalar.kind]
+
+
+class _Binding:
+    def __init__(self, name: str, resource: Resource, count: int, run: ResourceRun) -> None:
+        self.name = name
+        self.resource = resource
+        self.count = count
+        self.is_reserved = run.is_reserved
+
+
+def write_definitions(profile: Profile, interface: Interface) -> bytes:
+    return _Definitions(profile).write(interface)
+
+
+def _order_of(binding: _Binding) -> int:
+    return "stub".index(binding.resource.bank) << 32 | binding.resource.slot
+
+
+class _Definitions:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.is_model_5 = profile.major >= 5
+        self.writer = ChunkWriter()
+        self._types: dict[tuple[Type, bool, bool], int] = {}
+
+    def write(self, interface: Interface) -> bytes:
+        writer, profile = self.writer, self.profile
+        writer.reserve(15 if self.is_model_5 else 7)
+        bindings = self._bindings(interface)
+        binding_table = writer.reserve(8 * len(bindings))
+        for index, binding in enumerate(bindings):
+            writer.fill(binding_table + 32 * index, self._describe(binding))
+        buffers = [buffer for buffer in interface.buffers if buffer.resource.is_used]
+        structured = [
+            binding
+            for binding in bindings
+            if _INPUT_TYPES.get(binding.resource.type.object_class) in _STRUCTURED
+        ]
+        count = len(buffers) + len(structured)
+        buffer_table = writer.reserve(6 * count) if count else 0
+        for index, buffer in enumerate(buffers):
+            writer.fill(buffer_table + 24 * index, self._buffer(buffer))
+        for index, binding in enumerate(structured):
+            writer.fill(buffer_table + 24 * (len(buffers) + index), self._structured_buffer(binding))
+        version = _PROGRAM_TYPES[profile.prefix] << 16 | profile.major << 8 | profile.minor
+        header = [count, buffer_table, len(bindings), binding_table, version, _NO_PRESHADER]
+        header.append(writer.add_string(CREATOR))
+        writer.fill(0, header + _MODEL_5_HEADER if self.is_model_5 else header)
+        return writer.finish()
+
+    def _bindings(self, interface: Interface) -> list[_Binding]:
+        """Model 5 lists each used element of an array, and model 4 the array."""
+        bindings: list[_Binding] = []
+        for run in interface.runs:
+            if self.is_model_5:
+                bindings += [_Binding(each.name, each, 1, run) for each in run.resources if each.is_used]
+            elif used_length(run):
+                bindings.append(_Binding(run.name, run.resources[0], used_length(run), run))
+        bindings.sort(key=_order_of)
+        return bindings
+
+    def _describe(self, binding: _Binding) -> list[int]:
+        resource = binding.resource
+        type = resource.type
+        input_type = _INPUT_TYPES.get(type.object_class, 0 if resource.bank == "b" else 1)
+        flags = int(binding.is_reserved)
+        return_type = dimension = samples = 0
+        if type.object_class is ObjectClass.COMPARISON_STATE:
+            flags |= 2
+        elif type.object_class is ObjectClass.TEXTURE or type.object_class is ObjectClass.RW_TEXTURE:
+            return_type = return_type_of(type.element)
+            dimension = _DIMENSIONS[type.dimension]
+            samples = type.length if type.dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY) else WORD
+            flags |= type.element.components - 1 << 2
+        elif type.is_object and resource.bank != "s":
+            return_type, dimension = _MIXED, _DIMENSIONS[Dimension.BUFFER]
+            if input_type in _STRUCTURED:
+                samples = packing.size_of(type.element, True, True)
+            if resource.has_counter:
+                input_type = _WITH_COUNTER
+        name = self.writer.add_string(binding.name)
+        return [name, input_type, return_type, dimension, samples & WORD, resource.slot, binding.count, flags]
+
+    def _buffer(self, buffer: ConstantBuffer) -> list[int]:
+        writer = self.writer
+        size = 10 if self.is_model_5 else 6
+        table = writer.reserve(size * len(buffer.members))
+        words: list[int] = []
+        for member in buffer.members:
+            variable = member.variable
+            flags = (2 if member.is_used else 0) | int(variable.qualifiers.offset >= 0)
+            words += [writer.add_string(variable.name), member.offset & WORD, member.size & WORD, flags]
+            words.append(self._type(variable.type, variable.qualifiers.transposed, False, variable.span))
+            words.append(self._default(member))
+            if self.is_model_5:
+                words += [WORD, 0, WORD, 0]
+        writer.fill(table, words)
+        name = writer.add_string(buffer.resource.name)
+        return [name, len(buffer.members), table, buffer.size & WORD, 0, int(buffer.resource.bank == "t")]
+
+    def _structured_buffer(self, binding: _Binding) -> list[int]:
+        writer = self.writer
+        element = binding.resource.type.element
+        size = packing.size_of(element, True, True) & WORD
+        table = writer.reserve(10 if self.is_model_5 else 6)
+        words = [
+            writer.add_string("$Element"),
+            0,
+            size,
+            2,
+            self._type(element, True, True, binding.resource.span),
+            0,
+        ]
+        writer.fill(table, words + [WORD, 0, WORD, 0] if self.is_model_5 else words)
+        return [writer.add_string(binding.name), 1, table, size, 0, 3]
+
+    def _default(self, member: BufferMember) -> int:
+        if member.default is None:
+            return 0
+        type = member.variable.type
+        words = [0] * (member.size // 4)
+        offsets = packing.component_offsets(type, member.variable.qualifiers.transposed)
+        for leaf, offset, value in zip(leaf_types(type), offsets, member.default):
+            if leaf.kind is Kind.FLOAT:
+                words[offset // 4] = float_to_bits(float(value))
+            else:
+                words[offset // 4] = (-int(value) if leaf.kind is Kind.BOOL else int(value)) & WORD
+        return self.writer.add_words(words)
+
+    def _type(self, type: Type, transposed: bool, tight: bool, span: Span) -> int:
+        key = (type, transposed, tight)
+        known = self._types.get(key, 0)
+        if known:
+            return known
+        if len(self._types) > _MAX_TYPES:
+            raise SourceError("the uniforms have too many types to describe", span)
+        inner = type.innermost
+        elements = type.components // inner.components if type.is_array and inner.components else 0
+        name = self.writer.add_string(_name_of(inner)) if self.is_model_5 else 0
+        members: list[int] = []
+        if inner.is_struct:
+            for member, offset in zip(inner.members, packing.member_offsets(inner, tight)):
+                if not member.type.innermost.is_object:
+                    members.append(self.writer.add_string(member.name))
+                    members += [
+                        self._type(member.type, member.qualifiers.transposed, tight, span),
+                        offset & WORD,
+                    ]
+            words = [5, 1 | (inner.components & 0xFFFF) << 16]
+        elif inner.is_matrix:
+            words = [
+                (3 if transposed else 2) | _VARIABLE_TYPES[inner.kind] << 16,
+                inner.length | inner.width << 16,
+            ]
+        else:
+            words = [int(inner.is_vector) | _VARIABLE_TYPES[inner.kind] << 16, 1 | inner.length << 16]
+        words.append(elements & 0xFFFF | (len(members) // 3 & 0xFFFF) << 16)
+        words.append(self.writer.add_words(members) if members else 0)
+        if self.is_model_5:
+            words += [0, 0, 0, 0, name]
+        offset = self._types[key] = self.writer.add_words(words)
+        return offset
+
+
+def _name_of(type: Type) -> str:
+    if type.is_struct:
+        return type.name or "<unnamed>"
+    return "dword" if type.is_scalar and type.kind is Kind.UINT else repr(type)

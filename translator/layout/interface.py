@@ -1,0 +1,146 @@
+"""Lays out a shader's uniforms and signatures as FXC does, before anything is known to be used."""
+
+from typing import Final
+
+from translator.layout import packing
+from translator.layout.records import BufferMember, ConstantBuffer, Interface, Resource, ResourceRun
+from translator.layout.reservations import reserved_index
+from translator.layout.signatures import lay_out_signatures
+from translator.profiles import Profile
+from tree_util.module import Module
+from tree_util.nodes import Constant, Declare
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
+from tree_util.spans import SourceError, Span
+from tree_util.symbols import Storage, Variable
+from tree_util.types import VOID, ObjectClass, Type
+
+_MAX_OBJECT_COMPONENTS: Final = 65536  # of one uniform that holds objects
+_MAX_OBJECTS: Final = 262144
+
+_BANKS: Final = {
+    ObjectClass.COMBINED_SAMPLER: "s",
+    ObjectClass.SHADOW_SAMPLER: "s",
+    ObjectClass.SAMPLER_STATE: "s",
+    ObjectClass.COMPARISON_STATE: "s",
+    ObjectClass.TEXTURE: "t",
+    ObjectClass.STRUCTURED_BUFFER: "t",
+    ObjectClass.BYTE_BUFFER: "t",
+    ObjectClass.RW_TEXTURE: "u",
+    ObjectClass.RW_STRUCTURED_BUFFER: "u",
+    ObjectClass.APPEND_BUFFER: "u",
+    ObjectClass.CONSUME_BUFFER: "u",
+    ObjectClass.RW_BYTE_BUFFER: "u",
+}
+
+
+def lay_out(module: Module, profile: Profile) -> Interface:
+    layout = _UniformLayout(profile)
+    entry = module.entry
+    loose = [node for node in module.globals if node.variable.storage is Storage.UNIFORM]
+    parameters = [
+        Declare(parameter, None, parameter.span)
+        for parameter in entry.parameters
+        if parameter.storage is Storage.UNIFORM
+    ]
+    layout.add_buffer("$Globals", "b", loose, NO_QUALIFIERS, loose[0].span if loose else entry.span)
+    layout.add_buffer("$Params", "b", parameters, NO_QUALIFIERS, entry.span)
+    declared = loose.copy()
+    for buffer in module.buffers:
+        bank = "t" if buffer.is_texture else "b"
+        layout.add_buffer(buffer.name, bank, buffer.members, buffer.qualifiers, buffer.span)
+        declared += buffer.members
+    for node in parameters + declared:
+        if node.variable.type.has_object:
+            layout.add_objects(node.variable)
+    lay_out_signatures(layout.interface, module, profile)
+    return layout.interface
+
+
+class _UniformLayout:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.interface = Interface()
+        self._objects = 0
+
+    def add_buffer(
+        self, name: str, bank: str, nodes: list[Declare], qualifiers: Qualifiers, span: Span
+    ) -> None:
+        buffer = ConstantBuffer(Resource(name, VOID, bank, span))
+        placed: list[BufferMember] = []
+        free: list[BufferMember] = []
+        for node in nodes:
+            variable = node.variable
+            size = packing.size_of(variable.type, variable.qualifiers.transposed)
+            if size == 0:
+                continue
+            offset = variable.qualifiers.offset
+            if variable.qualifiers.reservations and name == "$Globals":
+                offset = packing.ROW * reserved_index(variable.qualifiers, "c", self.profile)
+            member = BufferMember(variable, buffer, offset, size)
+            value = node.value
+            member.default = value.values if isinstance(value, Constant) else variable.values
+            (free if offset < 0 else placed).append(member)
+            buffer.members.append(member)
+            self.interface.members[variable] = member
+        if not buffer.members:
+            return
+        if placed and free and name != "$Globals":
+            message = "cannot mix packoffset elements with nonpackoffset elements in a cbuffer"
+            raise SourceError(message, free[0].variable.span, 3530)
+        end = self._check_placed(placed, name != "$Globals")
+        for member in free:
+            member.offset = packing.place_after(end, member.variable.type, member.size)
+            end = member.offset + member.size
+        buffer.size = packing.round_to_row(end)
+        run = ResourceRun(name, bank, qualifiers, span)
+        run.resources.append(buffer.resource)
+        self.interface.runs.append(run)
+        self.interface.buffers.append(buffer)
+
+    def _check_placed(self, placed: list[BufferMember], must_be_apart: bool) -> int:
+        """Checks the members whose offsets the author gave, and returns where they end."""
+        end = 0
+        for member in sorted(placed, key=_offset_of):
+            variable = member.variable
+            if packing.place_after(member.offset, variable.type, member.size) != member.offset:
+                raise SourceError(
+                    f"the offset of '{variable.name}' must start a register", variable.span, 3530
+                )
+            if member.offset < end and must_be_apart:
+                raise SourceError(f"'{variable.name}' overlaps another constant", variable.span, 4019)
+            end = max(end, member.offset + member.size)
+        return end
+
+    def add_objects(self, variable: Variable) -> None:
+        self._objects += variable.type.components
+        if variable.type.components > _MAX_OBJECT_COMPONENTS or self._objects > _MAX_OBJECTS:
+            raise SourceError(f"'{variable.name}' holds too many objects", variable.span)
+        self.interface.resources[variable] = {}
+        self._add_resources(variable, variable.name, variable.type, 0, {})
+
+    def _add_resources(
+        self, variable: Variable, name: str, type: Type, component: int, runs: dict[str, ResourceRun]
+    ) -> None:
+        if type.is_array:
+            for index in range(type.length):
+                first = component + index * type.element.components
+                self._add_resources(variable, f"{name}[{index}]", type.element, first, runs)
+        elif type.is_struct:
+            for member, offset in zip(type.members, type.offsets):
+                if member.type.has_object:
+                    self._add_resources(
+                        variable, f"{name}.{member.name}", member.type, component + offset, runs
+                    )
+        elif type.object_class in _BANKS:
+            bank = _BANKS[type.object_class]
+            if bank not in runs:
+                runs[bank] = ResourceRun(variable.name, bank, variable.qualifiers, variable.span)
+                self.interface.runs.append(runs[bank])
+            resource = Resource(name, type, bank, variable.span)
+            resource.coherent = variable.qualifiers.coherent
+            runs[bank].resources.append(resource)
+            self.interface.resources[variable][component] = resource
+
+
+def _offset_of(member: BufferMember) -> int:
+    return member.offset

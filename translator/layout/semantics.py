@@ -1,0 +1,76 @@
+"""Which semantics each stage may read and write, and which of them are system values there."""
+
+from typing import Final
+
+from translator.layout.records import Element
+from translator.profiles import Profile
+from tree_util.module import Stage
+from tree_util.spans import SourceError
+from tree_util.types import Kind
+
+
+class _Rule:
+    """A place is a stage's letter and "i" or "o"; "gv" is a geometry shader's input vertex."""
+
+    def __init__(self, system: str, plain: str, type: str, width: int, count: int, version: int = 40) -> None:
+        self.system = system.split()  # the places where it is a system value
+        self.plain = plain.split()  # and where it is passed like any other
+        self.type = type  # "float", "uint" or "" for any
+        self.width = width  # the most components
+        self.count = count  # of indices; 0 for any
+        self.version = version
+
+
+_RULES: Final = {
+    "position": _Rule("vo gv go pi", "vi", "float", 4, 0),
+    "clipdistance": _Rule("vo gv go pi", "vi", "float", 4, 0),
+    "culldistance": _Rule("vo gv go pi", "vi", "float", 4, 0),
+    "rendertargetarrayindex": _Rule("vo gv go pi", "vi", "uint", 1, 0),
+    "viewportarrayindex": _Rule("vo gv go pi", "vi", "uint", 1, 0),
+    "vertexid": _Rule("vi", "", "uint", 1, 0),
+    "instanceid": _Rule("vi", "vo gv go pi", "uint", 1, 0),
+    "primitiveid": _Rule("gi go pi", "", "uint", 1, 0),
+    "isfrontface": _Rule("go pi", "", "uint", 1, 0),
+    "sampleindex": _Rule("pi", "", "uint", 1, 0, 41),
+    "coverage": _Rule("pi po", "", "uint", 1, 1, 41),
+    "target": _Rule("po", "", "", 4, 8),
+    "depth": _Rule("po", "", "float", 1, 1),
+    "depthgreaterequal": _Rule("po", "", "float", 1, 1, 50),
+    "depthlessequal": _Rule("po", "", "float", 1, 1, 50),
+    "gsinstanceid": _Rule("gi", "", "uint", 1, 1, 50),
+    "dispatchthreadid": _Rule("ci", "", "uint", 3, 1),
+    "groupid": _Rule("ci", "", "uint", 3, 1),
+    "groupthreadid": _Rule("ci", "", "uint", 3, 1),
+    "groupindex": _Rule("ci", "", "uint", 1, 1),
+}
+_OPEN_PLACES: Final = ("vi", "vo", "gv", "go", "pi")  # these take the author's own semantics
+
+
+def classify(element: Element, profile: Profile, is_output: bool, per_vertex: bool) -> None:
+    """Sets `system_value`, or refuses the semantic."""
+    place = profile.prefix[0] + ("o" if is_output else "v" if per_vertex else "i")
+    name = element.name.lower()
+    rule = _RULES.get(name[3:]) if name.startswith("sv_") else None
+    if rule is None:
+        if place not in _OPEN_PLACES or name.startswith("sv_"):
+            raise _invalid(element, profile, is_output)
+        return
+    if place in rule.plain:
+        return
+    version = 50 if name == "sv_coverage" and not is_output else rule.version
+    if place not in rule.system or profile.version < version or 0 < rule.count <= element.index:
+        raise _invalid(element, profile, is_output)
+    element.system_value = name[3:]
+    if rule.type and (element.kind is Kind.FLOAT) != (rule.type == "float"):
+        raise SourceError(f"{element.name} must have the type {rule.type}", element.span, 4555)
+    width = len(element.components)
+    if width > rule.width:
+        raise SourceError(f"{element.name} has at most {rule.width} components", element.span, 4556)
+    if name == "sv_position" and is_output and profile.stage is not Stage.FRAGMENT and width != 4:
+        raise SourceError(f"{element.name} must have four components", element.span, 4577)
+
+
+def _invalid(element: Element, profile: Profile, is_output: bool) -> SourceError:
+    semantic = f"{element.name}{element.index or ''}"
+    message = f"invalid {profile.name} {'output' if is_output else 'input'} semantic '{semantic}'"
+    return SourceError(message, element.span, 4502)

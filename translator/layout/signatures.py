@@ -1,0 +1,138 @@
+"""Flattens the entry point's parameters into signature elements, one for each register's worth."""
+
+from typing import Final
+
+from translator.layout.records import Element, Interface
+from translator.layout.semantics import classify
+from translator.layout.signature_packing import pack_signature
+from translator.profiles import Profile
+from tree_util.module import Module, Stage
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
+from tree_util.spans import NO_SPAN, SourceError, Span
+from tree_util.symbols import Storage
+from tree_util.types import Kind, Type
+
+_MAX_COMPONENTS: Final = 4096  # of one parameter; far more than any signature holds
+
+
+def split_semantic(semantic: str) -> tuple[str, int]:
+    name = semantic.rstrip("0123456789")
+    return name, int(semantic[len(name) :].lstrip("0")[:10] or "0") & 0xFFFFFFFF
+
+
+def lay_out_signatures(interface: Interface, module: Module, profile: Profile) -> None:
+    entry = module.entry
+    is_geometry = module.stage is Stage.GEOMETRY
+    if entry.return_type.components:
+        subject = f"'{entry.name}': function return value"
+        interface.returned = _Flattener(subject, 3503).run(entry.return_type, entry.qualifiers, entry.span)
+        _add(interface.outputs, interface.returned, profile, True, False)
+    streams = 0
+    for parameter in entry.parameters:
+        type, storage = parameter.type, parameter.storage
+        if storage is Storage.UNIFORM:
+            continue
+        if storage is not Storage.OUT and not type.is_object:
+            per_vertex = is_geometry and type.is_array
+            flattener = _Flattener(f"'{entry.name}': input parameter '{parameter.name}'", 3502)
+            elements = flattener.run(
+                type.element if per_vertex else type, parameter.qualifiers, parameter.span
+            )
+            interface.inputs_of[parameter] = elements
+            _add(interface.inputs, elements, profile, False, per_vertex)
+        if storage is not Storage.IN or type.is_object:
+            flattener = _Flattener(f"'{entry.name}': output parameter '{parameter.name}'", 3502)
+            vertex = type.element if type.is_object else type
+            elements = flattener.run(vertex, parameter.qualifiers, parameter.span)
+            interface.outputs_of[parameter] = elements
+            if type.is_object:
+                for element in elements:
+                    element.stream = streams
+                streams += 1
+            _add(interface.outputs, elements, profile, True, False)
+    pack_signature(interface.inputs, profile, False)
+    for stream in range(max(streams, 1)):
+        pack_signature([element for element in interface.outputs if element.stream == stream], profile, True)
+
+
+def _add(
+    signature: list[Element], elements: list[Element], profile: Profile, is_output: bool, per_vertex: bool
+) -> None:
+    for element in elements:
+        classify(element, profile, is_output, per_vertex)
+    signature += elements
+    if len(signature) > _MAX_COMPONENTS:
+        raise SourceError("the entry point has too many inputs or outputs", elements[-1].span, 4571)
+
+
+class _Flattener:
+    def __init__(self, subject: str, code: int) -> None:
+        self._subject = subject  # and FXC's number, for a missing semantic
+        self._code = code
+        self._elements: list[Element] = []
+        self._name = ""  # of the outermost semantic around the current member, which overrides those inside
+        self._index = 0
+
+    def run(self, type: Type, qualifiers: Qualifiers, span: Span) -> list[Element]:
+        if type.components > _MAX_COMPONENTS:
+            raise SourceError(f"{self._subject} is too large for a signature", span, 4571)
+        if type.has_object:
+            raise SourceError(f"{self._subject} cannot hold an object", span, 3502)
+        self._declaration(type, 0, qualifiers, NO_QUALIFIERS, span)
+        return self._elements
+
+    def _declaration(self, type: Type, first: int, own: Qualifiers, outer: Qualifiers, span: Span) -> None:
+        starts = not self._name and own.semantic != ""
+        if starts:
+            self._name, self._index = split_semantic(own.semantic)
+        count = len(self._elements)
+        self._value(type, first, _inherit(own, outer), span)
+        if type.innermost.is_numeric:
+            for element in self._elements[count:]:
+                element.rows = 0
+            self._elements[count].rows = len(self._elements) - count
+        if starts:
+            self._name = ""
+
+    def _value(self, type: Type, first: int, qualifiers: Qualifiers, span: Span) -> None:
+        if type.components == 0:
+            return
+        if type.is_array:
+            for index in range(type.length):
+                self._value(type.element, first + index * type.element.components, qualifiers, span)
+        elif type.is_struct:
+            for member, offset in zip(type.members, type.offsets):
+                where = span if member.span == NO_SPAN else member.span
+                self._declaration(member.type, first + offset, member.qualifiers, qualifiers, where)
+        elif not type.is_matrix:
+            self._row(type.kind, range(first, first + type.components), qualifiers, span)
+        elif qualifiers.transposed:
+            for column in range(type.width):
+                self._row(
+                    type.kind, range(first + column, first + type.components, type.width), qualifiers, span
+                )
+        else:
+            for start in range(first, first + type.components, type.width):
+                self._row(type.kind, range(start, start + type.width), qualifiers, span)
+
+    def _row(self, kind: Kind, components: range, qualifiers: Qualifiers, span: Span) -> None:
+        if not self._name:
+            raise SourceError(f"{self._subject} missing semantics", span, self._code)
+        kind = Kind.UINT if kind is Kind.BOOL else kind
+        self._elements.append(Element(self._name, self._index, kind, list(components), qualifiers, span))
+        self._index += 1
+
+
+def _inherit(own: Qualifiers, outer: Qualifiers) -> Qualifiers:
+    if not (outer.flat or outer.centroid or outer.no_perspective or outer.per_sample or outer.precise):
+        return own
+    source = outer if outer.flat or outer.centroid or outer.no_perspective or outer.per_sample else own
+    return Qualifiers(
+        semantic=own.semantic,
+        flat=source.flat,
+        centroid=source.centroid,
+        no_perspective=source.no_perspective,
+        per_sample=source.per_sample,
+        precise=own.precise or outer.precise,
+        transposed=own.transposed,
+    )
