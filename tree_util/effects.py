@@ -14,7 +14,7 @@ from tree_util.walk import callees_first, descendants, root_variable, writes_ope
 # Stands for all that outlives the invocation: UAVs, shared memory, streams and the pixel itself.
 MEMORY: Final = Variable("memory", VOID, Storage.SHARED)
 
-_GLOBAL_STORAGE: Final = (Storage.GLOBAL, Storage.STAGE_OUTPUT, Storage.SHARED)
+_GLOBAL_STORAGE: Final = (Storage.GLOBAL, Storage.STAGE_INPUT, Storage.STAGE_OUTPUT, Storage.SHARED)
 _WRITABLE_OBJECTS: Final = (
     ObjectClass.RW_TEXTURE,
     ObjectClass.RW_STRUCTURED_BUFFER,

@@ -21,6 +21,7 @@ from tree_util.nodes import (
     Index,
     Operation,
 )
+from tree_util.qualifiers import NO_QUALIFIERS
 from tree_util.source_writer import ASSIGNMENT, INDENT, POSTFIX, UNARY, SourceWriter, array_suffix
 from tree_util.spans import SourceError
 from tree_util.symbols import Function, Storage, Variable
@@ -31,6 +32,8 @@ _LINE_WIDTH: Final = 100
 _BYTE_BUFFERS: Final = (ObjectClass.BYTE_BUFFER, ObjectClass.RW_BYTE_BUFFER)
 _STORAGE_WORDS: Final = {
     Storage.GLOBAL: "static ",
+    Storage.STAGE_INPUT: "static ",
+    Storage.STAGE_OUTPUT: "static ",
     Storage.OUT: "out ",
     Storage.INOUT: "inout ",
     Storage.UNIFORM: "uniform ",
@@ -83,8 +86,11 @@ class HlslWriter(SourceWriter):
         words = "" if storage is Storage.UNIFORM and type.has_object else _STORAGE_WORDS.get(storage, "")
         if variable.values is not None and (storage is Storage.LOCAL or storage is Storage.GLOBAL):
             words += "const "
-        words += modifiers(type, variable.qualifiers, has_layout) + type_name(type.innermost, self.names)
-        return f"{words} {self.names.of(variable)}{array_suffix(type)}{bindings(variable.qualifiers)}"
+        qualifiers = variable.qualifiers
+        if storage is Storage.STAGE_INPUT or storage is Storage.STAGE_OUTPUT:
+            qualifiers = NO_QUALIFIERS  # they are on the entry point's parameters
+        words += modifiers(type, qualifiers, has_layout) + type_name(type.innermost, self.names)
+        return f"{words} {self.names.of(variable)}{array_suffix(type)}{bindings(qualifiers)}"
 
     # Values.
 
