@@ -27,8 +27,12 @@ COORDINATES: Final = {
     Dimension.CUBE_ARRAY: 4,
 }
 
-_WRITABLE_OBJECTS: Final = (ObjectClass.RW_TEXTURE, ObjectClass.RW_STRUCTURED_BUFFER)
-_INDEXABLE_OBJECTS: Final = (ObjectClass.TEXTURE, ObjectClass.STRUCTURED_BUFFER, *_WRITABLE_OBJECTS)
+_WRITABLE_OBJECTS: Final = (
+    ObjectClass.RW_TEXTURE,
+    ObjectClass.RW_STRUCTURED_BUFFER,
+    ObjectClass.RW_BYTE_BUFFER,
+)
+_INDEXABLE_OBJECTS: Final = (ObjectClass.TEXTURE, ObjectClass.STRUCTURED_BUFFER, *_WRITABLE_OBJECTS[:2])
 
 
 def _vector_lanes(name: str, length: int) -> list[int] | None:
@@ -94,7 +98,10 @@ def texel_position(texture: Type, position: Expression, context: Context) -> Exp
 
 def element(base: Expression, position: Expression, span: Span, context: Context) -> Expression:
     type = base.type
-    if type.object_class in _INDEXABLE_OBJECTS and type.dimension not in (Dimension.CUBE, Dimension.CUBE_ARRAY):
+    if type.object_class in _INDEXABLE_OBJECTS and type.dimension not in (
+        Dimension.CUBE,
+        Dimension.CUBE_ARRAY,
+    ):
         return Index(base, texel_position(type, position, context), span)
     if not (type.is_array or type.is_vector or type.is_matrix):
         message = "array, matrix, vector, or indexable object type expected in index expression"

@@ -8,7 +8,6 @@ from typing import Final
 
 from translator.front.hlsl import codes
 from translator.front.hlsl.context import Context
-from translator.front.hlsl.samplers import bind_sampler
 from translator.front.hlsl.type_names import NULL_OBJECT, SAMPLER_BLOCK, spell
 from tree_util import build
 from tree_util.nodes import Constant, Expression
@@ -146,11 +145,23 @@ def implicit(node: Expression, target: Type, context: Context) -> Expression:
     if not converts_implicitly(source, target, context):
         message = f"cannot implicitly convert from '{spell(source)}' to '{spell(target)}'"
         raise SourceError(message, node.span, codes.CANNOT_CONVERT)
-    if target.is_object:
-        return bind_sampler(node, target, context)
     if target.is_numeric and target.components < source.components:
         warn_of_truncation(node.span, context)
     return convert(node, target)
+
+
+def fit_arguments(
+    arguments: list[Expression], types: list[Type], context: Context
+) -> list[Expression] | None:
+    """The arguments converted to `types`; None if one does not convert."""
+    if len(arguments) != len(types):
+        return None
+    fitted: list[Expression] = []
+    for i in range(len(types)):
+        if not converts_implicitly(arguments[i].type, types[i], context):
+            return None
+        fitted.append(implicit(arguments[i], types[i], context))
+    return fitted
 
 
 def warn_of_truncation(span: Span, context: Context) -> None:
@@ -162,7 +173,7 @@ def cast(node: Expression, target: Type, span: Span, context: Context) -> Expres
     if not converts_explicitly(node.type, target):
         message = f"cannot convert from '{spell(node.type)}' to '{spell(target)}'"
         raise SourceError(message, span, codes.CANNOT_CONVERT)
-    return bind_sampler(node, target, context) if target.is_object else convert(node, target)
+    return convert(node, target)
 
 
 def condition(node: Expression, statement: str) -> Expression:

@@ -148,7 +148,11 @@ def select(test: Expression, a: Expression, b: Expression, span: Span, context: 
     """`?:`, which evaluates all three operands and chooses component by component."""
     require_numeric(test, span)
     if not (a.type.is_numeric and b.type.is_numeric):
-        if not is_single(test.type) or not a.type.components or not converts_implicitly(b.type, a.type, context):
+        if (
+            not is_single(test.type)
+            or not a.type.components
+            or not converts_implicitly(b.type, a.type, context)
+        ):
             message = f"type mismatch between conditional values '{spell(a.type)}' and '{spell(b.type)}'"
             raise SourceError(message, span, codes.TYPE_MISMATCH)
         test = convert(test, BOOL)
@@ -190,7 +194,9 @@ def assign(
     return Assign(target, concrete(cast_operand(value, type, scalar)), span, opcode)
 
 
-def increment(opcode: Opcode, target: Expression, is_prefix: bool, span: Span, context: Context) -> Expression:
+def increment(
+    opcode: Opcode, target: Expression, is_prefix: bool, span: Span, context: Context
+) -> Expression:
     require_numeric(target, span)
     if target.type.kind is Kind.BOOL:
         raise SourceError("operator cannot be used with a bool lvalue", span, codes.TYPE_MISMATCH)

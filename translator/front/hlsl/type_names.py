@@ -27,6 +27,8 @@ NULL_OBJECT: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 3
 SAMPLER_BLOCK: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 4)  # `sampler_state {...}`
 UNTYPED_TEXTURE: Final = object_of(ObjectClass.EFFECT_STATE, Dimension.NONE, VOID, 5)  # `texture`
 
+STREAMS: Final = (ObjectClass.POINT_STREAM, ObjectClass.LINE_STREAM, ObjectClass.TRIANGLE_STREAM)
+
 SCALARS: Final = {
     "float": FLOAT_SCALAR,
     "int": types.INT_SCALAR,
@@ -87,7 +89,6 @@ _OBJECTS: Final[dict[str, Type]] = {
     "string": STRING,
     "String": STRING,
     "texture": UNTYPED_TEXTURE,
-    "Texture": UNTYPED_TEXTURE,
     "texture1D": object_of(ObjectClass.TEXTURE, Dimension.D1, FLOAT4),
     "texture2D": object_of(ObjectClass.TEXTURE, Dimension.D2, FLOAT4),
     "texture3D": object_of(ObjectClass.TEXTURE, Dimension.D3, FLOAT4),

@@ -1,0 +1,106 @@
+"""Steps through the tokens, and bounds how deep the parser goes."""
+
+from typing import Final
+
+from translator.front.hlsl import codes, keywords
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.pragmas import Pragmas
+from translator.front.hlsl.scopes import Scope
+from translator.preprocess import tokens as tk
+from translator.preprocess.tokens import Token
+from tree_util.nodes import MAX_DEPTH, Node
+from tree_util.spans import SourceError
+
+MAX_NESTING: Final = 256  # of brackets, unary operators, statements, structs and namespaces together
+
+
+class Cursor:
+    def __init__(self, tokens: list[Token], pragmas: Pragmas, context: Context) -> None:
+        self.tokens = tokens  # the last is END, which is never passed
+        self.position = 0
+        self.token = tokens[0]
+        self.pragmas = pragmas
+        self.context = context
+        self.root = Scope(None)
+        self.scope = self.root
+        self._nesting = 0
+
+    def advance(self) -> Token:
+        token = self.token
+        if token.kind != tk.END:
+            self.position += 1
+            self.token = self.tokens[self.position]
+        return token
+
+    def move_to(self, position: int) -> None:
+        self.position = position
+        self.token = self.tokens[position]
+
+    def peek(self, distance: int = 1) -> Token:
+        position = self.position + distance
+        return self.tokens[position] if position < len(self.tokens) else self.tokens[-1]
+
+    def accept(self, kind: int) -> bool:
+        if self.token.kind != kind:
+            return False
+        self.advance()
+        return True
+
+    def expect(self, kind: int) -> Token:
+        if self.token.kind != kind:
+            raise self.unexpected(f"'{tk.spelling(kind)}'")
+        return self.advance()
+
+    def unexpected(self, wanted: str = "") -> SourceError:
+        token = self.token
+        found = "end of file" if token.kind == tk.END else f"token '{token.text[:64]}'"
+        hint = f", expected {wanted}" if wanted else ""
+        return SourceError(f"syntax error: unexpected {found}{hint}", token.span, codes.SYNTAX)
+
+    def expect_word(self) -> Token:
+        """An identifier or a keyword, as after a dot or a colon."""
+        if not keywords.is_word(self.token):
+            raise self.unexpected("a name")
+        return self.advance()
+
+    def expect_name(self) -> Token:
+        """The name that a declaration introduces."""
+        token = self.token
+        if token.kind == keywords.TYPE_NAME and keywords.is_predefined_typedef(token.text):
+            for other in self.tokens:  # from now on the scopes decide what this name means
+                if other.kind == keywords.TYPE_NAME and other.text == token.text:
+                    other.kind = tk.IDENTIFIER
+            self.context.spend(len(self.tokens) // 16)
+        if token.kind != tk.IDENTIFIER:
+            raise self.unexpected("a name")
+        return self.advance()
+
+    def close_angle(self) -> None:
+        if self.token.kind == tk.SHIFT_RIGHT:
+            self.token = Token(tk.GREATER, ">", self.token.span + 1)  # the second half of `>>`
+        else:
+            self.expect(tk.GREATER)
+
+    def skip_group(self, opener: int, closer: int) -> None:
+        """Pass over a bracketed run of tokens."""
+        self.expect(opener)
+        depth = 1
+        while depth:
+            kind = self.token.kind
+            if kind == tk.END:
+                raise self.unexpected(f"'{tk.spelling(closer)}'")
+            depth += 1 if kind == opener else -1 if kind == closer else 0
+            self.advance()
+
+    def enter(self) -> None:
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            raise SourceError(f"the source nests more than {MAX_NESTING} levels deep", self.token.span)
+
+    def leave(self) -> None:
+        self._nesting -= 1
+
+    def check_depth(self, node: Node) -> None:
+        if node.depth > MAX_DEPTH:
+            message = f"expressions and statements are chained more than {MAX_DEPTH} levels deep"
+            raise SourceError(message, node.span)

@@ -1,0 +1,110 @@
+"""The parts of one declaration, and which modifiers each sort of declaration may have."""
+
+from typing import Final
+
+from translator.front.hlsl import codes
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers, Reservation
+from tree_util.spans import SourceError, Span
+from tree_util.types import Type
+
+PRIMITIVES: Final = ("point", "line", "triangle", "lineadj", "triangleadj")
+
+_ANYWHERE: Final = "const row_major column_major unorm snorm precise volatile "
+_INTERPOLATION: Final = "nointerpolation linear centroid noperspective sample "
+_ALLOWED: Final = {
+    what: frozenset(words.split())
+    for what, words in {
+        "global variable": _ANYWHERE
+        + _INTERPOLATION
+        + "static uniform extern shared groupshared globallycoherent",
+        "local variable": _ANYWHERE + _INTERPOLATION + "static globallycoherent",
+        "parameter": _ANYWHERE
+        + _INTERPOLATION
+        + "in out inout uniform globallycoherent "
+        + " ".join(PRIMITIVES),
+        "member": _ANYWHERE + _INTERPOLATION + "static globallycoherent",
+        "function": _ANYWHERE + _INTERPOLATION + "static inline export",
+        "type": _ANYWHERE,
+    }.items()
+}
+_CONFLICTS: Final = (
+    ("static", "uniform"),
+    ("static", "extern"),
+    ("groupshared", "uniform"),
+    ("groupshared", "extern"),
+    ("row_major", "column_major"),
+    ("unorm", "snorm"),
+    ("uniform", "out"),
+    ("uniform", "inout"),
+    ("const", "out"),
+    ("const", "inout"),
+    ("nointerpolation", "linear"),
+    ("nointerpolation", "centroid"),
+    ("nointerpolation", "noperspective"),
+    ("nointerpolation", "sample"),
+)
+
+
+class Specifier:
+    """The modifiers and type that start a declaration, shared by all its names."""
+
+    def __init__(self, type: Type, modifiers: list[str], order: str, span: Span) -> None:
+        self.type = type
+        self.modifiers = modifiers  # with `const`, if a typedef brought it
+        self.order = order  # of a matrix: written, brought by a typedef, or else the default
+        self.has_own_order = False  # the order is not the default
+        self.span = span
+
+    def has(self, modifier: str) -> bool:
+        return modifier in self.modifiers
+
+    def check(self, what: str) -> None:
+        if not self.modifiers:
+            return
+        for modifier in self.modifiers:
+            if modifier not in _ALLOWED[what]:
+                raise SourceError(f"a {what} cannot be declared '{modifier}'", self.span, codes.BAD_MODIFIER)
+        if len(self.modifiers) > 1:
+            for first, second in _CONFLICTS:
+                if first in self.modifiers and second in self.modifiers:
+                    message = f"a {what} cannot be declared both '{first}' and '{second}'"
+                    raise SourceError(message, self.span, codes.BAD_MODIFIER)
+
+
+class Declarator:
+    """One declared name, and what follows it up to the initialiser."""
+
+    def __init__(self, name: str, type: Type, span: Span) -> None:
+        self.name = name
+        self.type = type  # an array's length is 0 while the initialiser has yet to give it
+        self.span = span
+        self.semantic = ""
+        self.offset = -1
+        self.reservations: list[Reservation] = []
+
+    def refuse_offset(self) -> None:
+        if self.offset >= 0:
+            raise SourceError(
+                "packoffset is only allowed in a constant buffer", self.span, codes.BAD_REGISTER
+            )
+
+
+def qualifiers_of(specifier: Specifier, declarator: Declarator) -> Qualifiers:
+    transposed = declarator.type.innermost.is_matrix and specifier.order == "column_major"
+    is_plain = not (declarator.semantic or declarator.reservations or declarator.offset >= 0)
+    if is_plain and not transposed and not specifier.modifiers:
+        return NO_QUALIFIERS
+    primitives = [modifier for modifier in specifier.modifiers if modifier in PRIMITIVES]
+    return Qualifiers(
+        semantic=declarator.semantic,
+        flat=specifier.has("nointerpolation"),
+        centroid=specifier.has("centroid"),
+        no_perspective=specifier.has("noperspective"),
+        per_sample=specifier.has("sample"),
+        precise=specifier.has("precise"),
+        transposed=transposed,
+        coherent=specifier.has("globallycoherent"),
+        primitive=primitives[0] if primitives else "",
+        offset=declarator.offset,
+        reservations=tuple(declarator.reservations),
+    )

@@ -1,0 +1,249 @@
+"""HLSL's intrinsic functions. Source: Microsoft's "Intrinsic Functions" reference, checked with FXC.
+
+A row gives the opcode, the component types that it accepts, and one letter for each parameter and
+for the result:
+
+    T  the arguments' common shape    V  the same, but no matrix    M  a square matrix
+    s  a scalar     2, 3, 4  a vector of that length     o  an output of shape T     -  nothing
+"""
+
+from typing import Final
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.access import output_argument
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.conversions import concrete, concrete_scalar, convert, implicit
+from translator.front.hlsl.operators import common_scalar
+from translator.front.hlsl.overloads import no_overload
+from translator.front.hlsl.products import multiply
+from translator.front.hlsl.resource_intrinsics import RESOURCE_INTRINSICS, resource_intrinsic
+from translator.front.hlsl.type_names import DOUBLE_SCALAR
+from tree_util import build
+from tree_util import opcodes as op
+from tree_util.nodes import Constant, Expression, Operation
+from tree_util.opcodes import Opcode
+from tree_util.spans import Span
+from tree_util.types import (
+    BOOL_SCALAR,
+    FLOAT_SCALAR,
+    INT_SCALAR,
+    UINT_SCALAR,
+    VOID,
+    Kind,
+    Scalar,
+    Type,
+    matrix_of,
+    scalar_of,
+    vector_of,
+)
+
+# The component types: floats, any number, integers, unsigned integers and booleans.
+_REAL: Final = "real"
+_NUMBER: Final = "number"
+_INTEGER: Final = "integer"
+_UNSIGNED: Final = "unsigned"
+_TRUTH: Final = "truth"
+
+
+class Intrinsic:
+    def __init__(self, opcode: Opcode, domain: str, parameters: str, result: str, version: int) -> None:
+        self.opcode = opcode
+        self.domain = domain
+        self.parameters = parameters
+        self.result = result
+        self.version = version  # the first shader model that has it, times ten
+
+
+def _table() -> dict[str, Intrinsic]:
+    table: dict[str, Intrinsic] = {}
+
+    def add(domain: str, parameters: str, result: str, opcodes: list[Opcode], version: int = 0) -> None:
+        for opcode in opcodes:
+            table[opcode.name] = Intrinsic(opcode, domain, parameters, result, version)
+
+    add(_REAL, "T", "T", [op.FLOOR, op.CEIL, op.TRUNC, op.ROUND, op.FRACT, op.SATURATE, op.RCP, op.SQRT])
+    add(_REAL, "T", "T", [op.RSQRT, op.EXP, op.EXP2, op.LOG, op.LOG2, op.LOG10, op.RADIANS, op.DEGREES])
+    add(_REAL, "T", "T", [op.SIN, op.COS, op.TAN, op.ASIN, op.ACOS, op.ATAN, op.SINH, op.COSH, op.TANH])
+    add(_REAL, "T", "T", [op.IS_NAN, op.IS_INF, op.IS_FINITE, op.DDX, op.DDY, op.FWIDTH])
+    add(_REAL, "T", "T", [op.DDX_COARSE, op.DDY_COARSE, op.DDX_FINE, op.DDY_FINE], 50)
+    add(_REAL, "T", "T", [op.F32_TO_F16], 40)
+    add(_REAL, "TT", "T", [op.POW, op.ATAN2, op.LDEXP, op.STEP])
+    add(_REAL, "TTT", "T", [op.MIX, op.SMOOTHSTEP])
+    add(_REAL, "To", "T", [op.MODF, op.FREXP])
+    add(_REAL, "Too", "-", [op.SINCOS])
+    add(_REAL, "T", "-", [op.CLIP])
+    add(_REAL, "V", "s", [op.LENGTH])
+    add(_REAL, "VV", "s", [op.DISTANCE])
+    add(_REAL, "V", "T", [op.NORMALIZE])
+    add(_REAL, "VV", "T", [op.REFLECT])
+    add(_REAL, "VVs", "T", [op.REFRACT])
+    add(_REAL, "VVV", "T", [op.FACE_FORWARD])
+    add(_REAL, "33", "3", [op.CROSS])
+    add(_REAL, "sss", "4", [op.LIT])
+    add(_REAL, "M", "s", [op.DETERMINANT])
+    add(_REAL, "4", "4", [op.COLOR_TO_UBYTE4])
+    add(_NUMBER, "T", "T", [op.ABS, op.SIGN])
+    add(_NUMBER, "TT", "T", [op.MIN, op.MAX])
+    add(_NUMBER, "TTT", "T", [op.CLAMP, op.MAD])
+    add(_NUMBER, "VV", "s", [op.DOT])
+    add(_NUMBER, "44", "4", [op.DST])
+    add(_TRUTH, "T", "s", [op.ANY, op.ALL])
+    add(_INTEGER, "T", "T", [op.FIRST_BIT_HIGH, op.FIRST_BIT_LOW], 50)
+    add(_UNSIGNED, "T", "T", [op.COUNT_BITS, op.REVERSE_BITS], 50)
+    add(_UNSIGNED, "T", "T", [op.F16_TO_F32], 40)
+    add(_UNSIGNED, "s24", "4", [op.MSAD4], 40)
+    table["fmod"] = Intrinsic(op.REMAINDER, _REAL, "TT", "T", 0)
+    return table
+
+
+_INTRINSICS: Final = _table()
+_BIT_CASTS: Final = {"asfloat": op.AS_FLOAT, "asint": op.AS_INT, "asuint": op.AS_UINT}
+_MESSAGES: Final = ("printf", "errorf", "abort")
+_UNSUPPORTED: Final = {
+    "asdouble": "doubles are not supported",
+    "fma": "doubles are not supported",
+    "noise": "only texture shaders have it, and they are not supported",
+    "CheckAccessFullyMapped": "tiled resources are not supported",
+}
+
+
+def is_intrinsic(name: str) -> bool:
+    return (
+        name in _INTRINSICS
+        or name in RESOURCE_INTRINSICS
+        or name in _BIT_CASTS
+        or name in _UNSUPPORTED
+        or name in _MESSAGES
+        or name == "mul"
+        or name == "transpose"
+    )
+
+
+def intrinsic(name: str, arguments: list[Expression], span: Span, context: Context) -> Expression:
+    row = _INTRINSICS.get(name)
+    result: Expression | None = None
+    if row is not None:
+        if row.version > context.profile.version:
+            context.refuse_if_reached(f"{context.profile.name} has no '{name}'", span, codes.NOT_IN_PROFILE)
+        result = _apply(row, arguments, span, context)
+    elif name in RESOURCE_INTRINSICS:
+        result = resource_intrinsic(name, arguments, span, context)
+    elif name in _UNSUPPORTED or name in _MESSAGES:
+        reason = _UNSUPPORTED.get(name, "debugging messages are not supported")
+        context.refuse_if_reached(f"'{name}': {reason}", span)
+        return Constant(VOID, [], span) if name in _MESSAGES or not arguments else concrete(arguments[0])
+    elif name == "mul":
+        if len(arguments) == 2 and arguments[0].type.is_numeric and arguments[1].type.is_numeric:
+            result = multiply(arguments[0], arguments[1], span, context)
+    elif len(arguments) == 1 and arguments[0].type.is_numeric:
+        operand = concrete(arguments[0])
+        result = _transpose(operand, span) if name == "transpose" else _bit_cast(name, operand, span, context)
+    if result is None:
+        raise no_overload(name, arguments, span, "intrinsic function")
+    return result
+
+
+def _transpose(operand: Expression, span: Span) -> Expression | None:
+    type = operand.type
+    if not type.is_matrix:
+        return operand if type.is_scalar else None
+    return build.operation(op.TRANSPOSE, matrix_of(type.scalar, type.width, type.length), [operand], span)
+
+
+def _bit_cast(name: str, operand: Expression, span: Span, context: Context) -> Expression | None:
+    opcode = _BIT_CASTS[name]
+    type = operand.type
+    if type.kind is Kind.BOOL or type.scalar is DOUBLE_SCALAR:
+        return None
+    if context.profile.major < 4:
+        context.refuse_if_reached(f"{context.profile.name} has no '{name}'", span, codes.NOT_IN_PROFILE)
+    assert opcode.result is not None
+    result = type.with_scalar(opcode.result)
+    if (type.kind is Kind.FLOAT) == (result.kind is Kind.FLOAT):
+        return convert(operand, result)
+    return build.operation(opcode, result, [operand], span)
+
+
+def _component_type(row: Intrinsic, arguments: list[Expression]) -> Scalar:
+    domain = row.domain
+    if domain == _TRUTH or domain == _UNSIGNED:
+        return BOOL_SCALAR if domain == _TRUTH else UINT_SCALAR
+    scalar = arguments[0].type.scalar
+    for i in range(len(arguments)):
+        if row.parameters[i] != "o":
+            scalar = common_scalar(scalar, arguments[i].type.scalar)
+    if domain == _REAL:
+        return scalar if scalar.kind is Kind.FLOAT else FLOAT_SCALAR
+    if domain == _INTEGER:
+        return UINT_SCALAR if scalar.kind is Kind.UINT else INT_SCALAR
+    return INT_SCALAR if scalar is BOOL_SCALAR else scalar
+
+
+def _common_shape(row: Intrinsic, arguments: list[Expression]) -> Type | None:
+    """Scalars broadcast, and vectors or matrices shrink to the smallest. The two do not mix."""
+    shape = scalar_of(FLOAT_SCALAR)
+    for i in range(len(arguments)):
+        type = arguments[i].type
+        letter = row.parameters[i]
+        if not type.is_numeric:
+            return None
+        if type.is_scalar:
+            continue
+        if letter == "s":
+            if type.components > 1:
+                return None
+        elif letter in "234":
+            if type.is_matrix or type.length < int(letter):
+                return None
+        elif type.is_matrix:
+            if letter == "V" or shape.is_vector:
+                return None
+            if shape.is_scalar:
+                shape = type
+            length, width = min(shape.length, type.length), min(shape.width, type.width)
+            if letter == "M":
+                length = width = min(length, width)
+            shape = matrix_of(type.scalar, length, width)
+        elif letter == "M" or shape.is_matrix:
+            return None
+        elif shape.is_scalar or type.length < shape.length:
+            shape = type
+    return shape
+
+
+def _type_for(letter: str, shape: Type) -> Type:
+    if letter == "s":
+        return scalar_of(shape.scalar)
+    return vector_of(shape.scalar, int(letter)) if letter in "234" else shape
+
+
+def _apply(row: Intrinsic, arguments: list[Expression], span: Span, context: Context) -> Expression | None:
+    if len(arguments) != len(row.parameters):
+        return None
+    common = _common_shape(row, arguments)
+    if common is None:
+        return None
+    opcode = row.opcode
+    scalar = _component_type(row, arguments)
+    if opcode.fold is None:
+        scalar = concrete_scalar(scalar)
+    shape = common.with_scalar(scalar)
+    operands: list[Expression] = []
+    for i in range(len(arguments)):
+        argument = arguments[i]
+        letter = row.parameters[i]
+        if letter == "o":
+            operands.append(output_argument(argument, shape, context))
+        elif opcode.per_component and argument.type.is_scalar:
+            operands.append(convert(argument, scalar_of(scalar)))
+        else:
+            operands.append(implicit(argument, _type_for(letter, shape), context))
+    result = VOID if row.result == "-" else _type_for(row.result, shape)
+    if not opcode.is_pure:
+        return Operation(opcode, result, operands, span)
+    if opcode is op.DETERMINANT and shape.components == 1:
+        return convert(operands[0], result)
+    if opcode is op.COLOR_TO_UBYTE4:
+        result = result.with_scalar(INT_SCALAR)
+    value = build.operation(opcode, result.with_scalar(opcode.result or result.scalar), operands, span)
+    return convert(value, result.with_scalar(INT_SCALAR)) if opcode is op.SIGN else value

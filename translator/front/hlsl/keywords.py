@@ -1,0 +1,113 @@
+"""HLSL's reserved words, as token kinds. Source: the reference's "Keywords" and "Reserved Words"."""
+
+from typing import Final
+
+from translator.front.hlsl.type_names import BUILT_IN_TYPES, SCALARS, TEMPLATES
+from translator.preprocess.tokens import IDENTIFIER, Token
+
+# A declaration starts with one of the first five, or with an identifier.
+TYPE_NAME: Final = 64  # `float4`, which a declaration may hide, or `float`, which it may not
+TEMPLATE: Final = 65  # it may have arguments in angle brackets
+STRUCT: Final = 66
+MODIFIER: Final = 67
+LATER: Final = 68  # a feature of FXC that is refused by name
+
+TYPEDEF: Final = 69
+BUFFER: Final = 70
+NAMESPACE: Final = 71
+TECHNIQUE: Final = 72
+IF: Final = 73
+ELSE: Final = 74
+FOR: Final = 75
+WHILE: Final = 76
+DO: Final = 77
+SWITCH: Final = 78
+CASE: Final = 79
+DEFAULT: Final = 80
+BREAK: Final = 81
+CONTINUE: Final = 82
+DISCARD: Final = 83
+RETURN: Final = 84
+TRUTH: Final = 85
+NULL: Final = 86
+REGISTER: Final = 87
+PACKOFFSET: Final = 88
+STATE_BLOCK: Final = 89
+COMPILE: Final = 90
+ASM: Final = 91
+RESERVED: Final = 92
+
+# These are modifiers in front of a type, and ordinary names anywhere else.
+SOFT_MODIFIERS: Final = frozenset(
+    "linear centroid noperspective sample point line triangle lineadj triangleadj globallycoherent".split()
+)
+
+LATER_FEATURES: Final = {
+    "interface": "interfaces are",
+    "InputPatch": "hull and domain shaders are",
+    "OutputPatch": "hull and domain shaders are",
+    "ConstantBuffer": "shader model 5.1's constant buffer views are",
+    "TextureBuffer": "shader model 5.1's texture buffer views are",
+    **{
+        "RasterizerOrdered" + name[2:]: "rasterizer ordered views are"
+        for name in [*TEMPLATES, "RWByteAddressBuffer"]
+        if name.startswith("RW")
+    },
+}
+
+_WORDS: Final = {
+    TEMPLATE: "vector matrix unsigned",
+    STRUCT: "struct class",
+    MODIFIER: "const static uniform extern volatile shared groupshared precise inline export in out inout "
+    "row_major column_major nointerpolation unorm snorm",
+    TYPEDEF: "typedef",
+    BUFFER: "cbuffer tbuffer",
+    NAMESPACE: "namespace",
+    TECHNIQUE: "technique technique10 technique11 fxgroup",
+    IF: "if",
+    ELSE: "else",
+    FOR: "for",
+    WHILE: "while",
+    DO: "do",
+    SWITCH: "switch",
+    CASE: "case",
+    DEFAULT: "default",
+    BREAK: "break",
+    CONTINUE: "continue",
+    DISCARD: "discard",
+    RETURN: "return",
+    TRUTH: "true false",
+    NULL: "NULL",
+    REGISTER: "register",
+    PACKOFFSET: "packoffset",
+    STATE_BLOCK: "sampler_state stateblock_state",
+    COMPILE: "compile compile_fragment",
+    ASM: "asm asm_fragment",
+    RESERVED: "auto catch char const_cast delete dynamic_cast enum explicit friend goto long mutable new "
+    "operator private protected public reinterpret_cast short signed sizeof static_cast template throw "
+    "try typename union using virtual pass",
+}
+
+_KINDS: Final[dict[str, int]] = {
+    **dict.fromkeys(BUILT_IN_TYPES, TYPE_NAME),
+    **dict.fromkeys(TEMPLATES, TEMPLATE),
+    **dict.fromkeys(LATER_FEATURES, LATER),
+    **{word: kind for kind, words in _WORDS.items() for word in words.split()},
+}
+
+
+def mark_keywords(tokens: list[Token]) -> None:
+    for token in tokens:
+        if token.kind == IDENTIFIER:
+            kind = _KINDS.get(token.text)
+            if kind is not None:
+                token.kind = kind
+
+
+def is_predefined_typedef(name: str) -> bool:
+    """Whether a built-in type's name is free for a declaration to take."""
+    return name == "dword" or (name not in SCALARS and BUILT_IN_TYPES[name].is_numeric)
+
+
+def is_word(token: Token) -> bool:
+    return token.kind == IDENTIFIER or token.kind >= TYPE_NAME

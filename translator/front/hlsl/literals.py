@@ -1,0 +1,50 @@
+"""Numbers as they are written. One without a suffix has a literal type until it meets another."""
+
+import re
+from typing import Final
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.type_names import DOUBLE_SCALAR
+from tree_util.nodes import Constant
+from tree_util.numbers import WORD, to_scalar
+from tree_util.spans import SourceError, Span
+from tree_util.types import FLOAT, HALF_SCALAR, INT, LITERAL_FLOAT_SCALAR, LITERAL_INT_SCALAR, UINT, scalar_of
+
+LITERAL_INT: Final = scalar_of(LITERAL_INT_SCALAR)
+LITERAL_FLOAT: Final = scalar_of(LITERAL_FLOAT_SCALAR)
+
+_INTEGER: Final = re.compile(r"(0x[0-9a-f]{1,40}|0[0-7]{0,40}|[1-9][0-9]{0,40})(u?l{0,2}|l{1,2}u)")
+_FLOAT: Final = re.compile(r"((?:[0-9]+\.[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[0-9]+e[-+]?[0-9]+)([fhl]?)")
+_FLOAT_TYPES: Final = {
+    "": LITERAL_FLOAT,
+    "f": FLOAT,
+    "h": scalar_of(HALF_SCALAR),
+    "l": scalar_of(DOUBLE_SCALAR),
+}
+_ESCAPES: Final = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "0": 0}
+
+
+def number(text: str, span: Span) -> Constant:
+    text = text.lower()
+    match = _FLOAT.fullmatch(text)
+    if match is not None:
+        type = _FLOAT_TYPES[match.group(2)]
+        return Constant(type, [to_scalar(float(match.group(1)), type.scalar)], span)
+    match = _INTEGER.fullmatch(text)
+    if match is None:
+        raise SourceError(f"syntax error: '{text[:64]}' is not a number", span, codes.SYNTAX)
+    digits: str = match.group(1)
+    suffix: str = match.group(2)
+    value = int(digits, 16 if digits.startswith("0x") else 8 if digits.startswith("0") else 10)
+    type = UINT if "u" in suffix else INT if suffix else LITERAL_INT
+    return Constant(type, [to_scalar(value & WORD, type.scalar)], span)
+
+
+def character(text: str, span: Span) -> Constant:
+    """`'a'`, with its quotes."""
+    inner = text[1:-1]
+    if len(inner) == 2 and inner[0] == "\\":
+        return Constant(UINT, [_ESCAPES.get(inner[1], ord(inner[1]))], span)
+    if len(inner) != 1:
+        raise SourceError("syntax error: a character constant holds one character", span, codes.SYNTAX)
+    return Constant(UINT, [ord(inner)], span)

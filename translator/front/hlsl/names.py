@@ -1,0 +1,157 @@
+"""Parses what starts with a name: variables, calls, and what follows a dot."""
+
+from typing import Final
+
+from translator.front.hlsl import access, codes, intrinsics, overloads
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.conversions import implicit
+from translator.front.hlsl.initializers import construct
+from translator.front.hlsl.methods import MethodCall, has_levels, has_samples
+from translator.front.hlsl.pragmas import Pragmas
+from translator.front.hlsl.scopes import Overload, Scope
+from translator.front.hlsl.type_names import EFFECT_OBJECT, spell
+from translator.front.hlsl.type_syntax import TypeParser
+from translator.preprocess import tokens as tk
+from translator.preprocess.tokens import Token
+from tree_util import build
+from tree_util import opcodes as op
+from tree_util.nodes import Constant, Expression, Field, Operation, Symbol
+from tree_util.spans import SourceError, Span
+from tree_util.symbols import Variable
+from tree_util.types import INT, INT_SCALAR, Type, vector_of
+
+_EFFECT_CALLS: Final = ("CompileShader", "ConstructGSWithSO")
+
+
+class NameParser(TypeParser):
+    def __init__(self, tokens: list[Token], pragmas: Pragmas, context: Context) -> None:
+        super().__init__(tokens, pragmas, context)
+        self.struct_scopes: dict[Type, Scope] = {}
+        self.this: Variable | None = None  # the object of the method being read
+        # A `for` loop's variable stays in sight after the loop.
+        self.ended: set[Variable] = set()  # those whose loop has ended
+        self.escaped: set[Variable] = set()  # those of them that were used since
+
+    def expression(self) -> Expression:
+        raise NotImplementedError
+
+    def arguments(self) -> list[Expression]:
+        self.expect(tk.LEFT_PAREN)
+        arguments: list[Expression] = []
+        if self.token.kind != tk.RIGHT_PAREN:
+            arguments.append(self.assignment())
+            while self.accept(tk.COMMA):
+                arguments.append(self.assignment())
+        self.expect(tk.RIGHT_PAREN)
+        return arguments
+
+    def subscript(self) -> Expression:
+        self.expect(tk.LEFT_BRACKET)
+        position = self.expression()
+        self.expect(tk.RIGHT_BRACKET)
+        return position
+
+    def named(self) -> Expression:
+        following = self.peek().kind
+        if following == tk.SCOPE or self.token.kind == tk.SCOPE:
+            return self._scoped()
+        token = self.advance()
+        if following == tk.LEFT_PAREN:
+            return self._call(token)
+        name = token.text
+        scope: Scope | None = self.scope
+        while scope is not None:
+            variable = scope.variables.get(name)
+            if variable is not None:
+                if variable in self.ended:
+                    self.escaped.add(variable)
+                return build.symbol(variable, token.span)
+            if scope.this is not None:
+                position = access.member_position(scope.this.type, name)
+                if position >= 0:
+                    return Field(Symbol(scope.this, token.span), position, token.span)
+            scope = scope.parent
+        if self.scope.find_functions(name) is not None:
+            raise SourceError(f"'{name}': identifier represents a function", token.span, codes.NOT_A_VALUE)
+        raise self._undeclared(token)
+
+    def _undeclared(self, token: Token) -> SourceError:
+        return SourceError(f"undeclared identifier '{token.text}'", token.span, codes.UNDECLARED)
+
+    def _scoped(self) -> Expression:
+        space = self.space_before()
+        token = self.expect_word()
+        assert space is not None
+        if self.token.kind == tk.LEFT_PAREN and token.text in space.functions:
+            return self._call_among(space.functions[token.text], token, self._this(token.span))
+        if token.text not in space.variables:
+            raise self._undeclared(token)
+        return build.symbol(space.variables[token.text], token.span)
+
+    def _this(self, span: Span) -> Expression | None:
+        return None if self.this is None else Symbol(self.this, span)
+
+    def _call(self, token: Token) -> Expression:
+        name = token.text
+        functions = self.scope.find_functions(name)
+        if intrinsics.is_intrinsic(name):
+            arguments = self.arguments()
+            if functions is not None:
+                best = overloads.best_overloads(functions, arguments, self.context)
+                if best:
+                    return self._call_best(best, token, self._this(token.span), arguments)
+            return intrinsics.intrinsic(name, arguments, token.span, self.context)
+        if functions is not None:
+            return self._call_among(functions, token, self._this(token.span))
+        named = self.find_type(name)
+        if named is not None:
+            return construct(named.type, self.arguments(), token.span)
+        if name in _EFFECT_CALLS:
+            self.skip_group(tk.LEFT_PAREN, tk.RIGHT_PAREN)
+            return Constant(EFFECT_OBJECT, [0], token.span)
+        raise self._undeclared(token)
+
+    def _call_among(self, functions: list[Overload], token: Token, this: Expression | None) -> Expression:
+        arguments = self.arguments()
+        return self._call_best(
+            overloads.best_overloads(functions, arguments, self.context), token, this, arguments
+        )
+
+    def _call_best(
+        self, best: list[Overload], token: Token, this: Expression | None, arguments: list[Expression]
+    ) -> Expression:
+        return overloads.call(token.text, best, this, arguments, token.span, self.context)
+
+    def after_dot(self, base: Expression) -> Expression:
+        token = self.expect_word()
+        name = token.text
+        type = base.type
+        if self.token.kind == tk.LEFT_PAREN:
+            if type.is_object:
+                return MethodCall(base, name, self.arguments(), token.span, self.context).typed()
+            if type not in self.struct_scopes:
+                raise SourceError(f"'{spell(type)}' does not have methods", token.span, codes.NO_METHODS)
+            if name not in self.struct_scopes[type].functions:
+                message = f"'{spell(type)}' does not have method '{name}'"
+                raise SourceError(message, token.span, codes.NO_SUCH_METHOD)
+            return self._call_among(self.struct_scopes[type].functions[name], token, base)
+        if type.is_object and (
+            has_levels(type) if name == "mips" else has_samples(type) and name == "sample"
+        ):
+            return self._texel(base, token.span)
+        if type.is_struct and type in self.struct_scopes and name in self.struct_scopes[type].variables:
+            return build.symbol(self.struct_scopes[type].variables[name], token.span)
+        return access.member(base, name, token.span)
+
+    def _texel(self, texture: Expression, span: Span) -> Expression:
+        """`texture.mips[level][position]` and `texture.sample[index][position]`, which are loads."""
+        type = texture.type
+        outer = implicit(self.subscript(), INT, self.context)
+        position = access.texel_position(type, self.subscript(), self.context)
+        position = build.convert(position.type.with_scalar(INT_SCALAR), position, span)
+        if has_samples(type):
+            return Operation(op.LOAD, type.element, [texture, position, outer], span)
+        location = build.construct(
+            vector_of(INT_SCALAR, position.type.components + 1), [position, outer], span
+        )
+        return Operation(op.LOAD, type.element, [texture, location], span)

@@ -1,0 +1,139 @@
+"""Parses a whole HLSL file into the typed tree of one entry point.
+
+The parser is one object in layers, each in its own file: the cursor, types, names, expressions,
+variables, statements, functions, structs, and here the file's top level.
+"""
+
+import re
+from typing import Final
+
+from translator.front.hlsl import codes, keywords
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.declarators import Declarator, Specifier, qualifiers_of
+from translator.front.hlsl.entry import build_module
+from translator.front.hlsl.pragmas import Pragmas
+from translator.front.hlsl.scopes import Overload, Scope
+from translator.front.hlsl.structs import StructParser
+from translator.preprocess import tokens as tk
+from translator.preprocess.tokens import Token
+from tree_util.module import Buffer, Module
+from tree_util.nodes import Declare
+from tree_util.spans import NO_SPAN, SourceError, SourceMap
+from tree_util.types import VOID
+
+_PROFILE: Final = re.compile(r"[vpgchd]s(_[1-5]_\w+)?")
+
+
+class Parser(StructParser):
+    def __init__(self, tokens: list[Token], pragmas: Pragmas, context: Context) -> None:
+        super().__init__(tokens, pragmas, context)
+        self.buffers: list[Buffer] = []
+
+    def file(self) -> None:
+        while self.token.kind != tk.END:
+            self._declaration(None)
+
+    def _declaration(self, members: list[Declare] | None) -> None:
+        """`members` collects the variables of the constant buffer that this lies in."""
+        token = self.token
+        kind = token.kind
+        self.context.span = token.span
+        if kind == tk.SEMICOLON:
+            self.advance()
+        elif kind == keywords.TYPEDEF:
+            self.typedef()
+        elif kind == keywords.BUFFER or (token.text == "shared" and self.peek().kind == keywords.BUFFER):
+            self._buffer()
+        elif kind == keywords.NAMESPACE:
+            self._namespace(members)
+        elif kind == keywords.TECHNIQUE or (
+            token.text.lower() == "technique" and self.find_type(token.text) is None
+        ):
+            self._technique()
+        else:
+            self._function_or_variables(members)
+
+    def _function_or_variables(self, members: list[Declare] | None) -> None:
+        attributes = self.attributes()
+        profile = ""
+        if self.token.kind == tk.IDENTIFIER and _PROFILE.fullmatch(self.token.text):
+            if self.find_type(self.token.text) is None:
+                profile = self.advance().text
+        specifier = self.specifier()
+        if self.at_function() and not self._at_static_member():
+            self.function(specifier, attributes, profile)
+        elif not self.ends_without_names(specifier):
+            self._variables(specifier, members)
+
+    def _at_static_member(self) -> bool:
+        distance = 1
+        while self.peek(distance).kind == tk.SCOPE:
+            distance += 2
+        return self.peek(distance).kind != tk.LEFT_PAREN
+
+    def _variables(self, specifier: Specifier, members: list[Declare] | None) -> None:
+        space = self.space_before()
+        if space is None:
+            self.global_variables(specifier, members)
+            return
+        # `static const int S::n = 1;` defines what the struct declared.
+        outer, self.scope = self.scope, space
+        if space.variables.pop(self.token.text, None) is None:
+            raise SourceError(f"undeclared identifier '{self.token.text}'", self.token.span, codes.UNDECLARED)
+        self.global_variables(specifier, None)
+        self.scope = outer
+
+    def _group(self, members: list[Declare] | None) -> None:
+        self.enter()
+        self.expect(tk.LEFT_BRACE)
+        while not self.accept(tk.RIGHT_BRACE):
+            self._declaration(members)
+        self.leave()
+
+    def _buffer(self) -> None:
+        self.accept(keywords.MODIFIER)
+        word = self.advance()
+        name = self.expect_name()
+        declarator = Declarator(name.text, VOID, name.span)
+        self.bindings(declarator)
+        self.skip_annotations()
+        qualifiers = qualifiers_of(Specifier(VOID, [], "", word.span), declarator)
+        members: list[Declare] = []
+        self.buffers.append(
+            Buffer(name.text, members, name.span, qualifiers, is_texture=word.text == "tbuffer")
+        )
+        self._group(members)
+
+    def _namespace(self, members: list[Declare] | None) -> None:
+        self.advance()
+        name = self.expect_name().text
+        outer = self.scope
+        self.scope = outer.spaces.setdefault(name, Scope(outer, f"{outer.prefix}{name}::"))
+        self._group(members)
+        self.scope = outer
+
+    def _technique(self) -> None:
+        self.advance()
+        if keywords.is_word(self.token):
+            self.advance()
+        self.skip_annotations()
+        self.skip_group(tk.LEFT_BRACE, tk.RIGHT_BRACE)
+
+    def entry_point(self, name: str) -> Overload:
+        """Of several functions with this name, FXC takes the last."""
+        *path, last = name.split("::")
+        scope: Scope | None = self.root
+        for part in path:
+            scope = None if scope is None else scope.spaces.get(part)
+        for overload in reversed([] if scope is None else scope.functions.get(last, [])):
+            if overload.definition is not None and overload.owner is None:
+                return overload
+        raise SourceError(f"'{name}': entrypoint not found", NO_SPAN, codes.NO_ENTRY_POINT)
+
+
+def parse(tokens: list[Token], pragmas: Pragmas, entry: str, sources: SourceMap, context: Context) -> Module:
+    """Raises `SourceError` at the first error. Warnings collect in `context`."""
+    keywords.mark_keywords(tokens)
+    parser = Parser(tokens, pragmas, context)
+    parser.file()
+    return build_module(parser.entry_point(entry), parser.definitions, parser.buffers, sources, context)

@@ -1,0 +1,139 @@
+"""The intrinsics that reach outside one invocation: Direct3D 9's lookups, atomics, barriers and samples."""
+
+from typing import Final
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.access import COORDINATES, output_argument, writable
+from translator.front.hlsl.context import Context
+from translator.front.hlsl.conversions import concrete, convert, fit_arguments
+from translator.front.hlsl.type_names import combined_sampler
+from tree_util import opcodes as op
+from tree_util.module import Stage
+from tree_util.nodes import Expression, Operation
+from tree_util.opcodes import Opcode
+from tree_util.spans import SourceError, Span
+from tree_util.types import (
+    FLOAT2,
+    FLOAT4,
+    FLOAT_SCALAR,
+    INT,
+    INT_SCALAR,
+    UINT,
+    VOID,
+    Dimension,
+    Kind,
+    Type,
+    numeric_of,
+    vector_of,
+)
+from tree_util.walk import ATOMICS
+
+_LOOKUPS: Final[dict[str, tuple[Dimension, Opcode]]] = {
+    f"tex{size}{suffix}": (dimension, opcode)
+    for size, dimension in (
+        ("1D", Dimension.D1),
+        ("2D", Dimension.D2),
+        ("3D", Dimension.D3),
+        ("CUBE", Dimension.CUBE),
+    )
+    for suffix, opcode in (
+        ("", op.TEXTURE),
+        ("proj", op.TEXTURE_PROJ),
+        ("bias", op.TEX_BIAS),
+        ("lod", op.TEX_LOD),
+        ("grad", op.TEXTURE_GRAD),
+    )
+}
+ATOMIC_OPCODES: Final = {opcode.name: opcode for opcode in ATOMICS}
+# What follows the input that is evaluated.
+_EVALUATIONS: Final[dict[str, tuple[Opcode, list[Type]]]] = {
+    op.EVALUATE_AT_CENTROID.name: (op.EVALUATE_AT_CENTROID, []),
+    "EvaluateAttributeCentroid": (op.EVALUATE_AT_CENTROID, []),
+    op.EVALUATE_AT_SAMPLE.name: (op.EVALUATE_AT_SAMPLE, [UINT]),
+    op.EVALUATE_SNAPPED.name: (op.EVALUATE_SNAPPED, [vector_of(INT_SCALAR, 2)]),
+}
+RESOURCE_INTRINSICS: Final = frozenset(
+    [
+        *_LOOKUPS,
+        *ATOMIC_OPCODES,
+        *op.BARRIERS,
+        *_EVALUATIONS,
+        op.TARGET_SAMPLE_COUNT.name,
+        op.TARGET_SAMPLE_POSITION.name,
+    ]
+)
+
+
+def resource_intrinsic(
+    name: str, arguments: list[Expression], span: Span, context: Context
+) -> Expression | None:
+    """None when the arguments do not fit."""
+    if name in _LOOKUPS:
+        return _lookup(name, arguments, span, context)
+    if name in ATOMIC_OPCODES:
+        return atomic(ATOMIC_OPCODES[name], arguments, span, context)
+    profile = context.profile
+    parameters: list[Type] = []
+    if name in op.BARRIERS:
+        opcode, result = op.BARRIERS[name], VOID
+        is_allowed = profile.stage is Stage.COMPUTE or (name == "DeviceMemoryBarrier" and profile.major >= 5)
+    elif name in _EVALUATIONS:
+        if not arguments or not arguments[0].type.is_numeric:
+            return None
+        opcode, rest = _EVALUATIONS[name]
+        result = concrete(arguments[0]).type
+        parameters = [result, *rest]
+        is_allowed = profile.stage is Stage.FRAGMENT and profile.major >= 5
+    else:
+        is_count = name == op.TARGET_SAMPLE_COUNT.name
+        opcode, result = (op.TARGET_SAMPLE_COUNT, UINT) if is_count else (op.TARGET_SAMPLE_POSITION, FLOAT2)
+        parameters = [] if is_count else [INT]
+        is_allowed = profile.version >= 41
+    if not is_allowed:
+        context.refuse_if_reached(f"{profile.name} has no '{name}'", span, codes.NOT_IN_PROFILE)
+    operands = fit_arguments(arguments, parameters, context)
+    return None if operands is None else Operation(opcode, result, operands, span)
+
+
+def _lookup(name: str, arguments: list[Expression], span: Span, context: Context) -> Expression | None:
+    if context.is_strict:
+        message = "DX9-style intrinsics are disabled when not in dx9 compatibility mode"
+        raise SourceError(message, span, codes.LEGACY_SYNTAX)
+    dimension, opcode = _LOOKUPS[name]
+    coordinate = numeric_of(FLOAT_SCALAR, COORDINATES[dimension])
+    if opcode is op.TEXTURE and len(arguments) == 4:
+        opcode = op.TEXTURE_GRAD
+    if opcode is op.TEXTURE_GRAD:
+        parameters = [coordinate] * 3
+    else:
+        parameters = [coordinate if opcode is op.TEXTURE else FLOAT4]
+    operands = fit_arguments(arguments, [combined_sampler(dimension), *parameters], context)
+    return None if operands is None else Operation(opcode, FLOAT4, operands, span)
+
+
+def atomic(opcode: Opcode, arguments: list[Expression], span: Span, context: Context) -> Expression | None:
+    compares = opcode is op.ATOMIC_COMPARE_STORE or opcode is op.ATOMIC_COMPARE_EXCHANGE
+    inputs = 3 if compares else 2
+    needs_output = opcode is op.ATOMIC_EXCHANGE or opcode is op.ATOMIC_COMPARE_EXCHANGE
+    most = inputs if opcode is op.ATOMIC_COMPARE_STORE else inputs + 1
+    if not inputs + int(needs_output) <= len(arguments) <= most:
+        return None
+    for argument in arguments:
+        if not argument.type.is_numeric:
+            return None
+    target = arguments[0]
+    kind = target.type.kind
+    if target.type.components != 1 or kind is Kind.BOOL:
+        return None
+    if kind is Kind.FLOAT and opcode is not op.ATOMIC_EXCHANGE:
+        return None
+    if context.profile.major < 5:
+        context.refuse_if_reached(f"{context.profile.name} has no atomics", span, codes.NOT_IN_PROFILE)
+    type = numeric_of(target.type.scalar, 1)
+    # The minimum and maximum are signed only where the destination and the value both are.
+    if kind is Kind.INT and arguments[inputs - 1].type.kind is Kind.UINT:
+        type = UINT
+    operands = [writable(target, context)]
+    operands += [convert(argument, type) for argument in arguments[1:inputs]]
+    operands += [output_argument(argument, type, context) for argument in arguments[inputs:]]
+    return Operation(opcode, VOID, operands, span)

@@ -1,0 +1,90 @@
+"""What names mean. Types, values and namespaces are looked up apart, as in `Light Light;`."""
+
+from __future__ import annotations
+
+from tree_util.module import Definition
+from tree_util.nodes import Expression
+from tree_util.symbols import Function, Variable
+from tree_util.types import Type
+
+
+class NamedType:
+    """A type with the modifiers that a typedef carries along."""
+
+    def __init__(self, type: Type, order: str = "", is_const: bool = False) -> None:
+        self.type = type
+        self.order = order  # "row_major", "column_major" or empty
+        self.is_const = is_const
+
+
+class Overload:
+    """A user's function. A method's object is its first parameter, and is not in `parameters`."""
+
+    def __init__(
+        self, name: str, function: Function, defaults: list[Expression | None], owner: Type | None
+    ) -> None:
+        self.name = name  # without the prefix of its scope
+        self.function = function
+        self.owner = owner  # None unless it is a method that takes an object
+        self.parameters = function.parameters if owner is None else function.parameters[1:]
+        self.defaults = defaults  # one for each of `parameters`
+        self.profile = ""  # as in `ps_3_0 float4 f()`
+        self.attributes: list[Attribute] = []
+        self.definition: Definition | None = None
+        self.uniforms: list[Variable] = []  # the parameters declared `uniform`
+
+
+class Attribute:
+    def __init__(self, name: str, arguments: list[Expression], span: int) -> None:
+        self.name = name
+        self.arguments = arguments
+        self.span = span
+
+
+class Scope:
+    def __init__(self, parent: Scope | None, prefix: str = "") -> None:
+        self.parent = parent
+        self.prefix = prefix  # of the names declared in a namespace or struct: "outer::inner::"
+        self.variables: dict[str, Variable] = {}
+        self.types: dict[str, NamedType] = {}
+        self.functions: dict[str, list[Overload]] = {}
+        self.spaces: dict[str, Scope] = {}  # namespaces and structs
+        self.this: Variable | None = None  # in the scope around a method, whose members are in sight
+
+    def find_type(self, name: str) -> NamedType | None:
+        scope: Scope | None = self
+        while scope is not None:
+            found = scope.types.get(name)
+            if found is not None:
+                return found
+            scope = scope.parent
+        return None
+
+    def is_hidden_type(self, name: str) -> bool:
+        """Whether a variable of this name is at least as near as any type of it."""
+        scope: Scope | None = self
+        while scope is not None:
+            if name in scope.variables:
+                return True
+            if name in scope.types:
+                return False
+            scope = scope.parent
+        return False
+
+    def find_functions(self, name: str) -> list[Overload] | None:
+        scope: Scope | None = self
+        while scope is not None:
+            found = scope.functions.get(name)
+            if found is not None:
+                return found
+            scope = scope.parent
+        return None
+
+    def find_space(self, name: str) -> Scope | None:
+        scope: Scope | None = self
+        while scope is not None:
+            found = scope.spaces.get(name)
+            if found is not None:
+                return found
+            scope = scope.parent
+        return None

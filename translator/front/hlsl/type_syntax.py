@@ -1,0 +1,312 @@
+"""Parses types, modifiers and declarators."""
+
+import re
+from typing import Final
+
+from translator.front.hlsl import codes, keywords
+from translator.front.hlsl.conversions import constant_integer
+from translator.front.hlsl.cursor import Cursor
+from translator.front.hlsl.declarators import Declarator, Specifier
+from translator.front.hlsl.scopes import NamedType, Scope
+from translator.front.hlsl.type_names import ANY_CASE_TYPES, BUILT_IN_TYPES, DOUBLE_SCALAR, TEMPLATES, spell
+from translator.preprocess import tokens as tk
+from translator.preprocess.tokens import Token
+from tree_util import types
+from tree_util.nodes import Expression
+from tree_util.qualifiers import Reservation
+from tree_util.spans import SourceError, Span
+from tree_util.types import FLOAT4, FLOAT_SCALAR, Dimension, Kind, ObjectClass, Type
+
+MAX_ARRAY_LENGTH: Final = 65536
+MAX_TYPE_COMPONENTS: Final = 1 << 20
+MAX_TYPE_DEPTH: Final = 64
+
+_SHIFT_PRECEDENCE: Final = 10  # an argument in angle brackets ends at `>` and `>>`
+_REGISTER: Final = re.compile(r"([a-z])([0-9]{0,9})")
+
+
+class TypeParser(Cursor):
+    def assignment(self) -> Expression:
+        raise NotImplementedError
+
+    def binary(self, lowest: int) -> Expression:
+        raise NotImplementedError
+
+    def struct(self) -> Type:
+        raise NotImplementedError
+
+    def find_type(self, name: str) -> NamedType | None:
+        found = self.scope.find_type(name)
+        if found is not None:
+            return found
+        type = BUILT_IN_TYPES.get(name) or ANY_CASE_TYPES.get(name.lower())
+        return None if type is None else NamedType(type)
+
+    def space_before(self) -> Scope | None:
+        """Pass over `a::b::` and give its scope; None if the name has no such prefix."""
+        space = self.root if self.accept(tk.SCOPE) else None
+        while self.token.kind == tk.IDENTIFIER and self.peek().kind == tk.SCOPE:
+            token = self.advance()
+            space = self.scope.find_space(token.text) if space is None else space.spaces.get(token.text)
+            if space is None:
+                raise SourceError(f"undeclared identifier '{token.text}'", token.span, codes.UNDECLARED)
+            self.advance()
+        return space
+
+    def at_scoped_type(self) -> bool:
+        start = self.position
+        space = self.space_before()
+        is_type = space is not None and self.token.text in space.types
+        self.move_to(start)
+        return is_type
+
+    def at_declaration(self) -> bool:
+        kind = self.token.kind
+        if kind == tk.IDENTIFIER:
+            following = self.peek()
+            if following.kind == tk.SCOPE:
+                return self.at_scoped_type()
+            return (
+                following.kind == tk.IDENTIFIER or keywords.TYPE_NAME <= following.kind <= keywords.MODIFIER
+            )
+        if kind == keywords.TYPE_NAME:
+            return self.peek().kind != tk.LEFT_PAREN
+        return keywords.TEMPLATE <= kind <= keywords.LATER or (kind == tk.SCOPE and self.at_scoped_type())
+
+    def _at_modifier(self) -> bool:
+        token = self.token
+        if token.kind != tk.IDENTIFIER:
+            return token.kind == keywords.MODIFIER
+        is_soft = token.text in keywords.SOFT_MODIFIERS
+        return is_soft and keywords.is_word(self.peek()) and self.scope.find_type(token.text) is None
+
+    def _modifiers(self, modifiers: list[str]) -> None:
+        while self._at_modifier():
+            token = self.advance()
+            if token.text in modifiers:
+                raise SourceError(f"duplicate modifier '{token.text}'", token.span, codes.DUPLICATE_MODIFIER)
+            modifiers.append(token.text)
+
+    def specifier(self) -> Specifier:
+        span = self.token.span
+        modifiers: list[str] = []
+        self._modifiers(modifiers)
+        specifier = Specifier(types.VOID, modifiers, self.pragmas.order_at(self.position), span)
+        named = self._named_type()
+        specifier.type = named.type
+        if named.type.scalar is DOUBLE_SCALAR:
+            self.context.mentions_double = True
+        while self.token.text == "const" and "const" not in modifiers:
+            modifiers.append(self.advance().text)
+        if named.is_const and "const" not in modifiers:
+            modifiers.append("const")
+        if named.order:
+            specifier.order = named.order
+            specifier.has_own_order = True
+        for modifier in modifiers:
+            if modifier == "row_major" or modifier == "column_major":
+                self._set_order(specifier, modifier)
+            elif modifier == "unorm" or modifier == "snorm":
+                if not named.type.is_numeric or named.type.kind is not Kind.FLOAT:
+                    raise SourceError(f"'{modifier}' needs a float type", span, codes.BAD_MODIFIER)
+                if named.type.scalar is not DOUBLE_SCALAR:
+                    scalar = types.UNORM_SCALAR if modifier == "unorm" else types.SNORM_SCALAR
+                    specifier.type = named.type.with_scalar(scalar)
+        return specifier
+
+    def _set_order(self, specifier: Specifier, order: str) -> None:
+        if not specifier.type.is_matrix:
+            message = f"'{order}' can only be used with a matrix type"
+            raise SourceError(message, specifier.span, codes.NOT_A_MATRIX)
+        if specifier.has_own_order and specifier.order != order:
+            message = "a matrix cannot be both row_major and column_major"
+            raise SourceError(message, specifier.span, codes.DUPLICATE_MODIFIER)
+        specifier.order = order
+        specifier.has_own_order = True
+
+    def _named_type(self) -> NamedType:
+        token = self.token
+        if token.kind == keywords.TYPE_NAME:
+            return NamedType(BUILT_IN_TYPES[self.advance().text])
+        if token.kind == keywords.STRUCT or token.kind == keywords.TEMPLATE:
+            self.enter()
+            type = self.struct() if token.kind == keywords.STRUCT else self._template(self.advance())
+            self.leave()
+            return NamedType(type)
+        if token.kind == keywords.LATER:
+            raise SourceError(
+                f"'{token.text}': {keywords.LATER_FEATURES[token.text]} not supported", token.span
+            )
+        space = self.space_before()
+        token = self.token
+        if token.kind != tk.IDENTIFIER:
+            raise self.unexpected()
+        named = self.find_type(token.text) if space is None else space.types.get(token.text)
+        if named is None:
+            raise SourceError(f"unrecognized identifier '{token.text}'", token.span, codes.SYNTAX)
+        self.advance()
+        return named
+
+    def _template(self, word: Token) -> Type:
+        name = word.text
+        if name == "unsigned":
+            type = self._named_type().type
+            if not type.is_numeric or type.scalar is not types.INT_SCALAR:
+                raise SourceError(f"'unsigned' cannot be used with '{spell(type)}'", word.span, 3085)
+            return type.with_scalar(types.UINT_SCALAR)
+        if name in TEMPLATES:
+            return self._object(word)
+        if not self.accept(tk.LESS):
+            return FLOAT4 if name == "vector" else types.matrix_of(FLOAT_SCALAR, 4, 4)
+        element = self.specifier().type
+        if not element.is_scalar:
+            raise SourceError(f"the elements of a {name} must be scalars", word.span, 3122)
+        code = codes.BAD_VECTOR_SIZE if name == "vector" else codes.BAD_MATRIX_SIZE
+        length = self._size_argument(4, code)
+        if name == "vector":
+            type = types.vector_of(element.scalar, length)
+        else:
+            type = types.matrix_of(element.scalar, length, self._size_argument(4, code))
+        self.close_angle()
+        return type
+
+    def _size_argument(self, most: int, code: int, least: int = 1) -> int:
+        self.expect(tk.COMMA)
+        node = self.binary(_SHIFT_PRECEDENCE)
+        size = constant_integer(node)
+        if size is None or not least <= size <= most:
+            raise SourceError(f"this dimension must be a constant from {least} to {most}", node.span, code)
+        return size
+
+    def _object(self, word: Token) -> Type:
+        object_class, dimension = TEMPLATES[word.text]
+        is_typed = object_class is ObjectClass.TEXTURE or object_class is ObjectClass.RW_TEXTURE
+        if object_class is ObjectClass.TEXTURE and self.token.kind != tk.LESS:
+            return types.object_of(object_class, dimension, FLOAT4)
+        self.expect(tk.LESS)
+        specifier = self.specifier()
+        specifier.check("type")
+        element = specifier.type
+        samples = 0
+        if self.token.kind == tk.COMMA and dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY):
+            samples = self._size_argument(128, codes.BAD_ARRAY_SIZE, 0)
+        self.close_angle()
+        if element.has_object or element is types.VOID:
+            raise SourceError(f"'{word.text}' cannot hold '{spell(element)}'", word.span, codes.BAD_ELEMENT)
+        if is_typed and not 1 <= element.components <= 4:
+            message = "elements of typed buffers and textures must fit in four 32-bit quantities"
+            raise SourceError(message, word.span, codes.BAD_ELEMENT)
+        if is_typed and not (element.is_scalar or element.is_vector):
+            raise SourceError(f"'{word.text}' of '{spell(element)}' is not supported", word.span)
+        if element.is_matrix and specifier.order == "row_major":
+            message = f"'{word.text}' of a row-major matrix is not supported: put the matrix in a struct"
+            raise SourceError(message, word.span)
+        return types.object_of(object_class, dimension, element, samples)
+
+    def array_of(self, element: Type, length: int, span: Span) -> Type:
+        if element is types.VOID:
+            raise SourceError("an array cannot hold void", span, codes.VOID_VARIABLE)
+        return self.bounded(types.array_of(element, length), span)
+
+    def bounded(self, type: Type, span: Span) -> Type:
+        if type.components > MAX_TYPE_COMPONENTS:
+            message = (
+                f"this type has {type.components:,} components, and the limit is {MAX_TYPE_COMPONENTS:,}"
+            )
+            raise SourceError(message, span, codes.BAD_ARRAY_SIZE)
+        if type.depth > MAX_TYPE_DEPTH:
+            raise SourceError(f"arrays and structs nest more than {MAX_TYPE_DEPTH} levels deep", span)
+        return type
+
+    def dimensions(self, type: Type, may_be_open: bool = False) -> Type:
+        """`type` with the `[n]` that follow."""
+        if self.token.kind != tk.LEFT_BRACKET:
+            return type
+        span = self.token.span
+        lengths: list[int] = []
+        while self.accept(tk.LEFT_BRACKET):
+            if self.token.kind != tk.RIGHT_BRACKET:
+                lengths.append(self._array_length())
+            elif may_be_open and not lengths:
+                lengths.append(0)
+            else:
+                raise SourceError("this array dimension must be explicit", span, codes.IMPLICIT_ARRAY)
+            self.expect(tk.RIGHT_BRACKET)
+        for length in reversed(lengths):
+            type = self.array_of(type, length, span)
+        return type
+
+    def _array_length(self) -> int:
+        node = self.assignment()
+        length = constant_integer(node)
+        if length is None:
+            message = "array dimensions must be literal scalar expressions"
+            raise SourceError(message, node.span, codes.ARRAY_SIZE_NOT_CONSTANT)
+        if not 1 <= length <= MAX_ARRAY_LENGTH:
+            message = f"array dimension must be between 1 and {MAX_ARRAY_LENGTH}"
+            raise SourceError(message, node.span, codes.BAD_ARRAY_SIZE)
+        return length
+
+    def declarator(self, specifier: Specifier, may_be_open: bool = False) -> Declarator:
+        name = self.expect_name()
+        if specifier.type is types.VOID:
+            raise SourceError(f"'{name.text}': illegal use of type 'void'", name.span, codes.VOID_VARIABLE)
+        declarator = Declarator(name.text, self.dimensions(specifier.type, may_be_open), name.span)
+        self.bindings(declarator)
+        return declarator
+
+    def bindings(self, declarator: Declarator) -> None:
+        """Semantics, `register` and `packoffset`, each after a colon."""
+        while self.accept(tk.COLON):
+            if self.accept(keywords.REGISTER):
+                declarator.reservations.append(self._reservation())
+            elif self.accept(keywords.PACKOFFSET):
+                declarator.offset = self._offset()
+            else:
+                declarator.semantic = self.expect_word().text
+
+    def _register(self) -> Reservation:
+        token = self.expect_word()
+        match = _REGISTER.fullmatch(token.text.lower())
+        if match is None:
+            raise SourceError(
+                f"invalid register specification '{token.text}'", token.span, codes.BAD_REGISTER
+            )
+        index = int(match.group(2) or "0")
+        if self.accept(tk.LEFT_BRACKET):
+            node = self.assignment()
+            offset = constant_integer(node)
+            if offset is None or offset < 0:
+                raise SourceError("a register's offset must be a constant", node.span, codes.BAD_REGISTER)
+            index += offset
+            self.expect(tk.RIGHT_BRACKET)
+        return Reservation(match.group(1), index)
+
+    def _reservation(self) -> Reservation:
+        self.expect(tk.LEFT_PAREN)
+        profile = ""
+        if self.peek().kind == tk.COMMA and not self.peek(2).text.startswith("space"):
+            profile = self.expect_word().text.lower()
+            self.advance()
+        reservation = self._register()
+        reservation.profile = profile
+        if self.accept(tk.COMMA):
+            space = self.expect_word()
+            if space.text != "space0":
+                raise SourceError("register spaces need shader model 5.1, which is not supported", space.span)
+        self.expect(tk.RIGHT_PAREN)
+        return reservation
+
+    def _offset(self) -> int:
+        span = self.expect(tk.LEFT_PAREN).span
+        register = self._register()
+        lane = 0
+        if self.accept(tk.DOT):
+            letter = self.expect_word().text
+            lane = "xyzwrgba".find(letter) % 4 if len(letter) == 1 and letter in "xyzwrgba" else -1
+        if register.bank != "c" or lane < 0:
+            raise SourceError(
+                "packoffset takes a c register and at most one component", span, codes.BAD_REGISTER
+            )
+        self.expect(tk.RIGHT_PAREN)
+        return register.index * 16 + lane * 4

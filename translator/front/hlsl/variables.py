@@ -1,0 +1,246 @@
+"""Parses declarations of variables and typedefs, at every scope."""
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.conversions import implicit
+from translator.front.hlsl.declarators import Declarator, Specifier, qualifiers_of
+from translator.front.hlsl.expressions import ExpressionParser
+from translator.front.hlsl.initializers import count_components, from_list
+from translator.front.hlsl.scopes import NamedType
+from translator.preprocess import tokens as tk
+from tree_util import build
+from tree_util import opcodes as op
+from tree_util.nodes import Block, Constant, Declare, Expression, If, Statement, Symbol
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
+from tree_util.spans import SourceError, Span
+from tree_util.symbols import Storage, Variable
+from tree_util.types import BOOL, HALF_SCALAR, ObjectClass, Type, leaf_types
+
+
+def redefinition(name: str, span: Span) -> SourceError:
+    return SourceError(f"redefinition of '{name}'", span, codes.REDEFINITION)
+
+
+def is_effect_state(type: Type) -> bool:
+    return type.innermost.object_class is ObjectClass.EFFECT_STATE
+
+
+class VariableParser(ExpressionParser):
+    def typedef(self) -> None:
+        self.advance()
+        specifier = self.specifier()
+        specifier.check("type")
+        has_order = specifier.has_own_order or self.pragmas.is_order_set(self.position)
+        order = specifier.order if has_order and specifier.type.is_matrix else ""
+        while True:
+            name = self.expect_name()
+            if name.text in self.scope.types:
+                raise redefinition(name.text, name.span)
+            type = self.dimensions(specifier.type)
+            self.scope.types[name.text] = NamedType(type, order, specifier.has("const"))
+            if type in self.struct_scopes:
+                self.scope.spaces[name.text] = self.struct_scopes[type]
+            if not self.accept(tk.COMMA):
+                break
+        self.expect(tk.SEMICOLON)
+
+    def introduce(self, name: str, variable: Variable) -> None:
+        known = self.scope.variables.get(name)
+        if (known is not None and known not in self.ended) or name in self.scope.functions:
+            raise redefinition(name, variable.span)
+        self.scope.variables[name] = variable
+
+    def initializer(self, declarator: Declarator) -> Expression | None:
+        """The value after `=`, if there is one. It also gives an open array its length."""
+        type = declarator.type
+        is_open = type.is_array and type.length == 0
+        if not self.accept(tk.ASSIGN):
+            if is_open:
+                message = f"'{declarator.name}': an array without a size needs an initial value"
+                raise SourceError(message, declarator.span, codes.IMPLICIT_ARRAY)
+            return None
+        span = self.token.span
+        operands: list[Expression] = []
+        if self.token.kind == tk.LEFT_BRACE:
+            self._list(operands)
+        elif is_open:
+            operands.append(self.assignment())
+        else:
+            return implicit(self.assignment(), type, self.context)
+        if is_open:
+            size = type.element.components
+            count = count_components(operands)
+            if not size or not count or count % size:
+                message = f"'{declarator.name}': {count} components do not make whole elements"
+                raise SourceError(message, span, codes.CANNOT_CONVERT)
+            declarator.type = self.array_of(type.element, count // size, span)
+        return from_list(declarator.type, operands, span, self.context)
+
+    def _list(self, operands: list[Expression]) -> None:
+        self.enter()
+        self.expect(tk.LEFT_BRACE)
+        while self.token.kind != tk.RIGHT_BRACE:
+            if self.token.kind == tk.LEFT_BRACE:
+                self._list(operands)
+            else:
+                operands.append(self.assignment())
+            if not self.accept(tk.COMMA):
+                break
+        self.expect(tk.RIGHT_BRACE)
+        self.leave()
+
+    def ends_without_names(self, specifier: Specifier) -> bool:
+        """Pass over the semicolon of `struct S { ... };`."""
+        if self.token.kind != tk.SEMICOLON:
+            return False
+        if not specifier.type.is_struct or not specifier.type.name or specifier.modifiers:
+            raise self.unexpected("a name")
+        self.advance()
+        return True
+
+    def local_variables(self, statements: list[Statement]) -> None:
+        specifier = self.specifier()
+        if self.ends_without_names(specifier):
+            return
+        specifier.check("local variable")
+        while True:
+            self._local(specifier, statements)
+            if not self.accept(tk.COMMA):
+                break
+        self.expect(tk.SEMICOLON)
+
+    def _local(self, specifier: Specifier, statements: list[Statement]) -> None:
+        declarator = self.declarator(specifier, True)
+        span = declarator.span
+        if declarator.semantic or declarator.reservations or declarator.offset >= 0:
+            message = f"'{declarator.name}': local variables cannot have semantics or registers"
+            raise SourceError(message, span, 3043)
+        is_static = specifier.has("static")
+        is_const = specifier.has("const")
+        qualifiers = Qualifiers(precise=True) if specifier.has("precise") else NO_QUALIFIERS
+        value = self.initializer(declarator)
+        storage = Storage.GLOBAL if is_static else Storage.LOCAL
+        variable = Variable(declarator.name, declarator.type, storage, span, qualifiers, is_const=is_const)
+        self.introduce(declarator.name, variable)
+        if is_const and value is None and not is_static:
+            raise SourceError(f"'{declarator.name}': missing initial value", span, codes.MISSING_VALUE)
+        if is_effect_state(variable.type):
+            return
+        if not is_static:
+            value = self._settle(variable, value)
+            if variable.values is None or not variable.type.is_numeric:
+                statements.append(Declare(variable, value, span))
+        elif value is None or build.constant_values(value) is not None:
+            self._add_static(variable, value)
+        else:
+            statements.append(self._initialize_once(variable, value))
+
+    def _initialize_once(self, variable: Variable, value: Expression) -> Statement:
+        """A static local takes its value when control first reaches it."""
+        span = variable.span
+        variable.is_const = False  # the tree has no other way to say that it is written once
+        self.context.globals.append(Declare(variable, None, span))
+        is_set = self.context.new_temporary(BOOL, span)
+        stores: list[Statement] = [
+            build.store(variable, value),
+            build.store(is_set, Constant(BOOL, [1], span)),
+        ]
+        return If(build.apply(op.NOT, Symbol(is_set, span)), Block(stores, span), None, span)
+
+    def _settle(self, variable: Variable, value: Expression | None) -> Expression | None:
+        """Record a constant's components. `NULL` leaves an object without a value."""
+        if value is None or (variable.type.is_object and isinstance(value, Constant)):
+            return None
+        if variable.is_const and not variable.type.has_object:
+            variable.values = build.constant_values(value)
+        return value
+
+    def _add_static(self, variable: Variable, value: Expression | None) -> None:
+        type = variable.type
+        if value is None and variable.is_const and not type.has_object:
+            self.context.spend(type.components)
+            value = build.constant(type, 0, variable.span)
+        value = self._settle(variable, value)
+        if variable.values is None or not type.is_numeric:
+            self.context.globals.append(Declare(variable, value, variable.span))
+
+    def global_variables(self, specifier: Specifier, members: list[Declare] | None) -> None:
+        """`members` collects a constant buffer's; it is None outside one."""
+        specifier.check("global variable")
+        while True:
+            self._global(specifier, members)
+            if not self.accept(tk.COMMA):
+                break
+        self.expect(tk.SEMICOLON)
+
+    def skip_annotations(self) -> None:
+        """`< float low = 0; >`, which describes a parameter to an effect's editor."""
+        if not self.accept(tk.LESS):
+            return
+        while not self.accept(tk.GREATER):
+            while not self.accept(tk.SEMICOLON):
+                if self.advance().kind == tk.END:
+                    raise self.unexpected("'>'")
+
+    def _global(self, specifier: Specifier, members: list[Declare] | None) -> None:
+        declarator = self.declarator(specifier, True)
+        span = declarator.span
+        self.skip_annotations()
+        value: Expression | None = None
+        if self.token.kind == tk.LEFT_BRACE:
+            self.skip_group(tk.LEFT_BRACE, tk.RIGHT_BRACE)  # a state block
+        else:
+            value = self.initializer(declarator)
+        type = declarator.type
+        storage = Storage.UNIFORM
+        if specifier.has("groupshared"):
+            storage = Storage.SHARED
+        elif specifier.has("static"):
+            storage = Storage.GLOBAL
+        elif members is not None and not type.innermost.is_object:
+            storage = Storage.BUFFER
+        if members is None:
+            declarator.refuse_offset()
+        name = self.scope.prefix + declarator.name
+        qualifiers = qualifiers_of(specifier, declarator)
+        variable = Variable(name, type, storage, span, qualifiers, is_const=specifier.has("const"))
+        self.introduce(declarator.name, variable)
+        if is_effect_state(type):
+            return
+        if storage is Storage.GLOBAL:
+            self._check_static(variable)
+            self._add_static(variable, value)
+        elif storage is Storage.SHARED:
+            if type.has_object:
+                raise SourceError(f"'{name}': groupshared variables cannot hold objects", span, 3010)
+            self.context.globals.append(Declare(variable, None, span))
+        else:
+            node = Declare(variable, self._default(variable, value), span)
+            (members if members is not None and storage is Storage.BUFFER else self.context.globals).append(
+                node
+            )
+
+    def _check_static(self, variable: Variable) -> None:
+        if variable.type.has_object and self.context.profile.major < 5:
+            self.context.spend(variable.type.components)
+            if not all(leaf.is_object for leaf in leaf_types(variable.type)):
+                message = (
+                    f"'{variable.name}': static variables cannot have both numeric and object components"
+                )
+                raise SourceError(message, variable.span, 3090)
+
+    def _default(self, variable: Variable, value: Expression | None) -> Expression | None:
+        """A uniform's default value, which only reflection shows."""
+        context = self.context
+        if variable.type.scalar is HALF_SCALAR and variable.storage is Storage.UNIFORM:
+            if context.profile.major >= 4 and not context.is_compatible:
+                message = f"global variables cannot use the 'half' type in {context.profile.name}"
+                raise SourceError(
+                    message + ": enable compatibility mode to treat it as a float", variable.span, 3650
+                )
+        if value is None or variable.type.has_object:
+            return None
+        values = build.constant_values(value)
+        if values is None:
+            message = f"'{variable.name}': initial value must be a literal expression"
+            raise SourceError(message, value.span, codes.NOT_CONSTANT)
+        return Constant(variable.type, values, value.span)
