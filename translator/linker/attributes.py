@@ -1,0 +1,53 @@
+"""Gives each active attribute its location: OpenGL ES 3.0 section 2.12.5."""
+
+from translator.linker.faults import Faults
+from translator.linker.variables import LinkedShader, column_count
+from tree_util.symbols import Variable
+
+
+def locate_attributes(
+    vertex: LinkedShader, bindings: dict[str, int], limit: int, faults: Faults
+) -> dict[Variable, int]:
+    unit = vertex.unit
+    may_alias = unit.version == 100 and not unit.spec.startswith("webgl")
+    # In GLSL ES 3.00 an unused attribute still takes up its locations.
+    attributes = list(vertex.inputs.values()) if unit.version == 300 else vertex.active(vertex.inputs)
+    locations: dict[Variable, int] = {}
+    owners: dict[int, Variable] = {}
+    for attribute in attributes:
+        first = attribute.qualifiers.location
+        if first < 0:
+            first = bindings.get(attribute.name, -1)
+        if first < 0:
+            continue
+        locations[attribute] = first
+        if first + column_count(attribute.type) > limit:
+            message = f"attribute '{attribute.name}' at location {first} does not fit in {limit} locations"
+            faults.add(message, vertex, attribute.span)
+        for location in range(first, first + column_count(attribute.type)):
+            owner = owners.setdefault(location, attribute)
+            if owner is not attribute and not may_alias:
+                message = f"attributes '{owner.name}' and '{attribute.name}' share location {location}"
+                faults.add(message, vertex, attribute.span)
+                break
+    active = vertex.active(vertex.inputs)
+    for attribute in active:
+        if attribute not in locations:
+            count = column_count(attribute.type)
+            first = _first_gap(owners, count)
+            if first + count > limit:
+                faults.add(
+                    f"attribute '{attribute.name}' does not fit in {limit} locations", vertex, attribute.span
+                )
+                return {}
+            locations[attribute] = first
+            for location in range(first, first + count):
+                owners[location] = attribute
+    return {attribute: locations[attribute] for attribute in active}
+
+
+def _first_gap(owners: dict[int, Variable], count: int) -> int:
+    first = 0
+    while any(location in owners for location in range(first, first + count)):
+        first += 1
+    return first

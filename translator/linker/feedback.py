@@ -1,0 +1,72 @@
+"""Finds the varyings that transform feedback captures: OpenGL ES 3.0 section 2.12.8."""
+
+import re
+
+from translator.linker.faults import Faults
+from translator.linker.variables import LinkedShader, glsl_name
+from translator.options import Limits
+from tree_util.symbols import Variable
+from tree_util.types import FLOAT, FLOAT4, Type
+
+
+class Capture:
+    def __init__(self, name: str, varying: str, type: Type, first: int) -> None:
+        self.name = name  # as the host gave it
+        self.varying = varying
+        self.type = type
+        self.first = first  # the first of the varying's components that it takes
+
+
+def find_captures(
+    vertex: LinkedShader, names: list[str], is_separate: bool, limits: Limits, faults: Faults
+) -> list[Capture]:
+    captures: list[Capture] = []
+    for name in names:
+        capture = _find(vertex, name, faults)
+        if capture is None:
+            continue
+        if any(_overlap(capture, other) for other in captures):
+            faults.add(f"transform feedback captures '{name}' twice", vertex)
+        else:
+            captures.append(capture)
+    sizes = [capture.type.components for capture in captures]
+    if not is_separate:
+        _check(vertex, sum(sizes), "components", limits.max_transform_feedback_interleaved_components, faults)
+    elif captures:
+        _check(
+            vertex, len(sizes), "separate varyings", limits.max_transform_feedback_separate_attribs, faults
+        )
+        limit = limits.max_transform_feedback_separate_components
+        _check(vertex, max(sizes), "components of one varying", limit, faults)
+    return captures
+
+
+def _check(vertex: LinkedShader, count: int, what: str, limit: int, faults: Faults) -> None:
+    if count > limit:
+        faults.add(f"transform feedback captures {count} {what}, and the limit is {limit}", vertex)
+
+
+def _overlap(one: Capture, other: Capture) -> bool:
+    if one.varying != other.varying:
+        return False
+    return one.first < other.first + other.type.components and other.first < one.first + one.type.components
+
+
+def _find(vertex: LinkedShader, name: str, faults: Faults) -> Capture | None:
+    if name == "gl_Position" or name == "gl_PointSize":
+        return Capture(name, name, FLOAT4 if name == "gl_Position" else FLOAT, 0)
+    element = re.fullmatch(r"(\w+)\[([0-9]{1,9})\]", name)
+    variable: Variable | None = vertex.outputs.get(element[1] if element else name)
+    if variable is None:
+        faults.add(f"transform feedback names {name!r}, which the vertex shader does not output", vertex)
+        return None
+    type = variable.type
+    if type.innermost.is_struct or (type.is_array and vertex.unit.spec.startswith("webgl")):
+        faults.add(f"transform feedback cannot capture '{name}', a {glsl_name(type)}", vertex, variable.span)
+        return None
+    if element is None:
+        return Capture(name, name, type, 0)
+    if not type.is_array or int(element[2]) >= type.length:
+        faults.add(f"transform feedback names '{name}' of a {glsl_name(type)}", vertex, variable.span)
+        return None
+    return Capture(name, variable.name, type.element, int(element[2]) * type.element.components)

@@ -1,0 +1,41 @@
+"""A linked program, laid out for one generation of shader models."""
+
+from translator.diagnostics import LinkError, diagnose
+from translator.linker.geometry import geometry_module, geometry_primitives
+from translator.linker.linkage import Linkage
+from translator.linker.stages import LoweredStage
+from translator.linker.variables import LinkedShader
+from translator.linker.varyings import VaryingLayout
+from tree_ops.common.driver_constants import DriverConstants
+from tree_ops.pipeline import Observer
+from tree_util.module import Module
+from tree_util.spans import SourceError
+
+
+class Lowering:
+    """`major` is 2, 3, or 4 for all of Direct3D 11. Threads that race for a stage make equal ones."""
+
+    def __init__(self, linkage: Linkage, major: int) -> None:
+        self.linkage = linkage
+        self.major = major
+        self.layout = VaryingLayout(linkage, major)
+        self.primitives = geometry_primitives(linkage.vertex, self.layout) if major >= 4 else []
+        self._stages: dict[LinkedShader, LoweredStage] = {}
+
+    def stage(self, shader: LinkedShader, observer: Observer | None = None) -> LoweredStage:
+        """With an observer, the ops run again for it to see."""
+        known = self._stages.get(shader)
+        if known is not None and observer is None:
+            return known
+        try:
+            lowered = LoweredStage(shader, self.linkage, self.layout, self.major, observer)
+        except SourceError as error:
+            sources = shader.unit.module.sources
+            raise LinkError([diagnose("error", error.message, sources, error.span)]) from None
+        return self._stages.setdefault(shader, lowered)
+
+    def geometry(self, primitive: str) -> Module | None:
+        vertex = self.linkage.vertex
+        if vertex is None or primitive not in self.primitives:
+            return None
+        return geometry_module(vertex, self.layout, primitive, DriverConstants(True))

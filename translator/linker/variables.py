@@ -1,0 +1,99 @@
+"""A shader's interface by kind, and the names and types under which the API lists its parts."""
+
+from translator.front.glsl.unit import GlslUnit
+from tree_ops.common.replace_built_in_uniforms import is_built_in_uniform
+from tree_util.module import Stage
+from tree_util.symbols import Origin, Storage, Variable
+from tree_util.types import Dimension, Kind, ObjectClass, Type
+
+
+class LinkedShader:
+    """One stage of a program. The dictionaries keep the order of declaration."""
+
+    def __init__(self, unit: GlslUnit) -> None:
+        self.unit = unit
+        self.stage: Stage = unit.module.stage
+        self.inputs: dict[str, Variable] = {}
+        self.outputs: dict[str, Variable] = {}
+        self.uniforms: dict[str, Variable] = {}
+        self.built_ins: dict[str, Variable] = {}  # those that the shader uses
+        for node in unit.module.globals:
+            variable = node.variable
+            if variable.origin is Origin.BUILT_IN:
+                if variable in unit.referenced:
+                    self.built_ins[variable.name] = variable
+            elif variable.storage is Storage.UNIFORM:
+                self.uniforms[variable.name] = variable
+            elif variable.storage is Storage.STAGE_INPUT:
+                self.inputs[variable.name] = variable
+            elif variable.storage is Storage.STAGE_OUTPUT:
+                self.outputs[variable.name] = variable
+
+    def active(self, variables: dict[str, Variable]) -> list[Variable]:
+        return [variable for variable in variables.values() if variable in self.unit.referenced]
+
+    def built_in_uniforms(self) -> list[Variable]:
+        return [variable for variable in self.built_ins.values() if is_built_in_uniform(variable)]
+
+    def is_invariant(self, name: str) -> bool:
+        return any(variable.name == name for variable in self.unit.invariant)
+
+
+def element_count(type: Type) -> int:
+    return type.length if type.is_array else 1
+
+
+def column_count(type: Type) -> int:
+    return type.length if type.is_matrix else 1
+
+
+def glsl_name(type: Type) -> str:
+    if type.is_array:
+        return f"{glsl_name(type.element)}[{type.length}]"
+    if type.is_struct:
+        return f"struct {type.name}".rstrip()
+    if type.is_scalar:
+        return type.scalar.name
+    if type.is_matrix:
+        return f"mat{type.length}" if type.length == type.width else f"mat{type.length}x{type.width}"
+    element = type.element
+    prefix = "" if element.kind is Kind.FLOAT else element.scalar.name[0]
+    if type.is_vector:
+        return f"{prefix}vec{type.length}"
+    shapes = {Dimension.D2: "2D", Dimension.D3: "3D", Dimension.CUBE: "Cube", Dimension.D2_ARRAY: "2DArray"}
+    suffix = "Shadow" if type.object_class is ObjectClass.SHADOW_SAMPLER else ""
+    return f"{prefix}sampler{shapes[type.dimension]}{suffix}"
+
+
+class Leaf:
+    """What `getActiveUniform` lists: a value or a sampler, or an array of them."""
+
+    def __init__(self, name: str, type: Type, path: list[int]) -> None:
+        self.name = f"{name}[0]" if type.is_array else name
+        self.type = type
+        self.path = path  # the element or member taken at each step from the variable
+
+
+def leaves_of(name: str, type: Type) -> list[Leaf]:
+    leaves: list[Leaf] = []
+    _add_leaves(leaves, name, type, [])
+    return leaves
+
+
+def _add_leaves(leaves: list[Leaf], name: str, type: Type, path: list[int]) -> None:
+    if type.is_struct:
+        for position, member in enumerate(type.members):
+            _add_leaves(leaves, f"{name}.{member.name}", member.type, [*path, position])
+    elif type.is_array and type.element.is_struct:
+        for index in range(type.length):
+            _add_leaves(leaves, f"{name}[{index}]", type.element, [*path, index])
+    else:
+        leaves.append(Leaf(name, type, path))
+
+
+def sampler_count(type: Type) -> int:
+    if not type.has_object:
+        return 0
+    if type.is_array:
+        return type.length * sampler_count(type.element)
+    return sum([sampler_count(member.type) for member in type.members]) if type.is_struct else 1

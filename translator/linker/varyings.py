@@ -1,0 +1,155 @@
+"""Packs what the vertex shader passes on into registers.
+
+The entry points copy to and from the author's variables, so a varying may be cut into its vectors
+and these placed anywhere. The result depends only on names, types and interpolation.
+"""
+
+from typing import Final
+
+from translator.linker.linkage import Linkage
+from translator.linker.variables import LinkedShader, column_count, element_count, leaves_of
+from tree_util import features as feature
+from tree_util.nodes import Swizzle, Symbol
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
+from tree_util.symbols import Variable
+from tree_util.types import FLOAT, FLOAT2, FLOAT4, UINT_SCALAR, Scalar, Type
+from tree_util.walk import descendants
+
+# What is passed beside the author's varyings. No GLSL name has a colon.
+CLIP_POSITION: Final = ":clip_position"
+POINT_COORD: Final = ":point_coord"
+
+
+class Piece:
+    """One scalar or vector of a varying."""
+
+    def __init__(self, varying: str, path: list[int], type: Type, qualifiers: Qualifiers) -> None:
+        self.varying = varying
+        self.path = path  # the member, element or column taken at each step
+        self.type = type
+        self.flat = qualifiers.flat
+        self.centroid = qualifiers.centroid and not qualifiers.flat
+        self.row = 0
+        self.first = 0  # its first component in the row
+
+
+class Row:
+    def __init__(self, piece: Piece) -> None:
+        self.pieces: list[Piece] = []
+        self.width = 0
+        self.flat = piece.flat
+        self.centroid = piece.centroid
+        self.scalar: Scalar = piece.type.scalar  # where kinds are mixed, the row holds their bits
+        self.semantic = ""
+
+    def add(self, piece: Piece) -> None:
+        piece.first = self.width
+        self.pieces.append(piece)
+        self.width += piece.type.components
+        if piece.type.scalar is not self.scalar:
+            self.scalar = UINT_SCALAR
+
+    def takes(self, piece: Piece) -> bool:
+        is_alike = piece.flat == self.flat and piece.centroid == self.centroid
+        return is_alike and self.width + piece.type.components <= 4
+
+
+class VaryingLayout:
+    def __init__(self, linkage: Linkage, major_model: int) -> None:
+        vertex, fragment = linkage.vertex, linkage.fragment
+        is_alone = vertex is None or fragment is None  # then it passes all that a partner could need
+        self.pieces: dict[str, list[Piece]] = {}
+        self.rows: list[Row] = []
+        self.passes_clip_position = is_alone or _needs_clip_position(fragment, major_model)
+        reads_point_coord = fragment is not None and "gl_PointCoord" in fragment.built_ins
+        self.has_point_sprites = major_model == 3 and reads_point_coord
+        for varying in sorted(linkage.varyings, key=_name_of):
+            self._cut(varying.name, varying.type, varying.qualifiers)
+        if self.passes_clip_position:
+            self._cut(CLIP_POSITION, FLOAT if major_model >= 4 else FLOAT4, NO_QUALIFIERS)
+        if major_model >= 4 and (is_alone or reads_point_coord):
+            self._cut(POINT_COORD, FLOAT2, NO_QUALIFIERS)
+        for name in ("gl_ClipDistance", "gl_CullDistance"):
+            if fragment is not None and name in fragment.built_ins:
+                self._cut(name, fragment.built_ins[name].type, NO_QUALIFIERS)
+        passed = [piece for pieces in self.pieces.values() for piece in pieces]
+        # A Direct3D 9 pixel shader may need a move to use the second vector of a row.
+        self._place(passed, major_model >= 4 or len(passed) > (9 if major_model == 3 else 8))
+        if self.has_point_sprites:
+            self._cut(POINT_COORD, FLOAT2, NO_QUALIFIERS)
+            self._place(self.pieces[POINT_COORD], False)
+        self.shared_rows = len(self.rows)  # the rest are only captured
+        self._add_captures(linkage)
+        for number, row in enumerate(self.rows):
+            # Point sprites overwrite every TEXCOORD.
+            row.semantic = f"COLOR{number}" if self.has_point_sprites else f"TEXCOORD{number}"
+        if self.has_point_sprites:
+            self.rows[self.pieces[POINT_COORD][0].row].semantic = "TEXCOORD0"
+
+    @property
+    def has_flat(self) -> bool:
+        return any(row.flat for row in self.rows[: self.shared_rows])
+
+    def _add_captures(self, linkage: Linkage) -> None:
+        captured: list[Piece] = []
+        for capture in linkage.captures:
+            name = capture.varying
+            if linkage.vertex is not None and name not in self.pieces:
+                varying = linkage.vertex.outputs.get(name)
+                if varying is None:
+                    self._cut(name, capture.type, NO_QUALIFIERS)
+                else:
+                    self._cut(name, varying.type, varying.qualifiers)
+                captured += self.pieces[name]
+        self._place(captured, True)
+
+    def _cut(self, name: str, type: Type, qualifiers: Qualifiers) -> None:
+        pieces: list[Piece] = []
+        for leaf in leaves_of(name, type):
+            inner = leaf.type.innermost
+            for index in range(element_count(leaf.type)):
+                path = [*leaf.path, index] if leaf.type.is_array else leaf.path
+                if not inner.is_matrix:
+                    pieces.append(Piece(name, path, inner, qualifiers))
+                    continue
+                for column in range(column_count(inner)):
+                    pieces.append(Piece(name, [*path, column], inner.element, qualifiers))
+        self.pieces[name] = pieces
+
+    def _place(self, pieces: list[Piece], shares_rows: bool) -> None:
+        """Widest first, each in the first new row with room: for these widths no packing is tighter."""
+        first = len(self.rows)
+        for piece in sorted(pieces, key=_narrowness) if shares_rows else pieces:
+            piece.row = first if shares_rows else len(self.rows)
+            while piece.row < len(self.rows) and not self.rows[piece.row].takes(piece):
+                piece.row += 1
+            if piece.row == len(self.rows):
+                self.rows.append(Row(piece))
+            self.rows[piece.row].add(piece)
+
+
+def _name_of(variable: Variable) -> str:
+    return variable.name
+
+
+def _narrowness(piece: Piece) -> int:
+    return -piece.type.components
+
+
+def _needs_clip_position(fragment: LinkedShader | None, major_model: int) -> bool:
+    """Whether the shader reads a component of `gl_FragCoord` that the rasteriser does not give."""
+    variable = None if fragment is None else fragment.built_ins.get("gl_FragCoord")
+    if fragment is None or variable is None:
+        return False
+    given = 3 if major_model >= 4 else 2 if major_model == 3 else 0
+    module = fragment.unit.module
+    other_uses = 0
+    for definition in module.definitions:
+        for node in descendants(definition.body, feature.BUILT_IN):
+            if isinstance(node, Symbol) and node.variable is variable:
+                other_uses += 1
+            elif isinstance(node, Swizzle) and max(node.lanes) < given:
+                base = node.base
+                if isinstance(base, Symbol) and base.variable is variable:
+                    other_uses -= 1
+    return other_uses > 0 or any(node.features & feature.BUILT_IN for node in module.globals)
