@@ -60,10 +60,6 @@ def _check_uniforms(vertex: LinkedShader, fragment: LinkedShader, faults: Faults
             difference = _Comparison(True, False).of_variables(first, second)
             if difference:
                 faults.add(f"uniform {difference}", fragment, second.span)
-    for attribute in vertex.inputs.values():
-        if attribute.name in fragment.uniforms:
-            message = f"'{attribute.name}' is {_versus('an attribute', 'a uniform')}"
-            faults.add(message, fragment, fragment.uniforms[attribute.name].span)
 
 
 def _check_blocks(vertex: LinkedShader, fragment: LinkedShader, faults: Faults) -> None:
