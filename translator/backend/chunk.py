@@ -1,6 +1,8 @@
-"""Builds a table of words, strings and the offsets between them, as RDEF and CTAB are."""
+"""Writes and reads tables of words, strings and the offsets between them, as RDEF and CTAB are."""
 
-from struct import pack, pack_into
+from struct import pack, pack_into, unpack_from
+
+from tree_util.spans import NO_SPAN, SourceError
 
 
 def pack_words(words: list[int]) -> bytes:
@@ -46,3 +48,42 @@ class ChunkWriter:
     def finish(self) -> bytes:
         self.align()
         return bytes(self.data)
+
+
+def malformed(problem: str) -> SourceError:
+    return SourceError(f"the bytecode is malformed: {problem}", NO_SPAN)
+
+
+def named(names: tuple[str, ...], number: int) -> str:
+    return names[number] if number < len(names) else f"unknown{number}"
+
+
+class ChunkReader:
+    """Reads bytes that may be damaged or hostile. Offsets can point many records at one place, so
+    the total that is read has a limit too."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._allowance = 4_000_000 + 8 * len(data)
+
+    def spend(self, size: int) -> None:
+        self._allowance -= size
+        if self._allowance < 0:
+            raise malformed("its tables refer to each other too often")
+
+    def words(self, offset: int, count: int) -> list[int]:
+        if offset + 4 * count > len(self.data):
+            raise malformed("a table lies outside its chunk")
+        self.spend(4 * count)
+        return list(unpack_from(f"<{count}I", self.data, offset))
+
+    def records(self, offset: int, count: int, size: int) -> list[list[int]]:
+        words = self.words(offset, count * size) if count else []
+        return [words[start : start + size] for start in range(0, len(words), size)]
+
+    def string(self, offset: int) -> str:
+        end = self.data.find(b"\0", offset)
+        if end < 0:
+            raise malformed("a name lies outside its chunk")
+        self.spend(end - offset)
+        return self.data[offset:end].decode(errors="replace")

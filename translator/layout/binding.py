@@ -14,7 +14,7 @@ _MAX_BUFFER_SIZE: Final = 65536
 _BANKS: Final = {
     "b": ("constant buffer", 14, 4567),
     "s": ("sampler", 16, 4509),
-    "t": ("texture", 128, 4565),
+    "t": ("texture", 128, 4509),
     "u": ("UAV", 64, 4509),
 }
 
@@ -28,7 +28,7 @@ def bind(interface: Interface, module: Module, profile: Profile) -> None:
             message = (
                 f"the constant buffer {resource.name} has {buffer.size // 16} registers; the limit is 4096"
             )
-            raise SourceError(message, resource.span, 4586)
+            raise SourceError(message, resource.span, 4601)
     for bank in _BANKS:
         runs = [run for run in interface.runs if run.bank == bank]
         first = 0

@@ -49,9 +49,10 @@ def lay_out(module: Module, profile: Profile) -> Interface:
         bank = "t" if buffer.is_texture else "b"
         layout.add_buffer(buffer.name, bank, buffer.members, buffer.qualifiers, buffer.span)
         declared += buffer.members
-    for node in parameters + declared:
-        if node.variable.type.has_object:
-            layout.add_objects(node.variable)
+    for node in declared:
+        layout.add_objects(node.variable, node.variable.name)
+    for node in parameters:
+        layout.add_objects(node.variable, "$" + node.variable.name)
     lay_out_signatures(layout.interface, module, profile)
     return layout.interface
 
@@ -80,14 +81,14 @@ class _UniformLayout:
             value = node.value
             member.default = value.values if isinstance(value, Constant) else variable.values
             (free if offset < 0 else placed).append(member)
-            buffer.members.append(member)
             self.interface.members[variable] = member
+        buffer.members = placed + free
         if not buffer.members:
             return
         if placed and free and name != "$Globals":
             message = "cannot mix packoffset elements with nonpackoffset elements in a cbuffer"
             raise SourceError(message, free[0].variable.span, 3530)
-        end = self._check_placed(placed, name != "$Globals")
+        end = self._check_placed(placed)
         for member in free:
             member.offset = packing.place_after(end, member.variable.type, member.size)
             end = member.offset + member.size
@@ -97,7 +98,7 @@ class _UniformLayout:
         self.interface.runs.append(run)
         self.interface.buffers.append(buffer)
 
-    def _check_placed(self, placed: list[BufferMember], must_be_apart: bool) -> int:
+    def _check_placed(self, placed: list[BufferMember]) -> int:
         """Checks the members whose offsets the author gave, and returns where they end."""
         end = 0
         for member in sorted(placed, key=_offset_of):
@@ -106,17 +107,27 @@ class _UniformLayout:
                 raise SourceError(
                     f"the offset of '{variable.name}' must start a register", variable.span, 3530
                 )
-            if member.offset < end and must_be_apart:
+            if member.offset < end:
                 raise SourceError(f"'{variable.name}' overlaps another constant", variable.span, 4019)
             end = max(end, member.offset + member.size)
         return end
 
-    def add_objects(self, variable: Variable) -> None:
+    def add_objects(self, variable: Variable, name: str) -> None:
+        if not variable.type.has_object:
+            return
         self._objects += variable.type.components
         if variable.type.components > _MAX_OBJECT_COMPONENTS or self._objects > _MAX_OBJECTS:
             raise SourceError(f"'{variable.name}' holds too many objects", variable.span)
         self.interface.resources[variable] = {}
-        self._add_resources(variable, variable.name, variable.type, 0, {})
+        runs: dict[str, ResourceRun] = {}
+        self._add_resources(variable, name, variable.type, 0, runs)
+        for run in runs.values():
+            run.name = name
+        if runs and variable.type.innermost.is_struct and self.profile.major == 4:
+            message = (
+                f"{self.profile.name} does not allow textures or samplers to be members of compound types"
+            )
+            raise SourceError(message, variable.span, 3090)
 
     def _add_resources(
         self, variable: Variable, name: str, type: Type, component: int, runs: dict[str, ResourceRun]

@@ -39,7 +39,7 @@ def array_stride(element_type: Type, transposed: bool, tight: bool = False) -> i
 
 def place_after(end: int, type: Type, size: int) -> int:
     """The offset in a constant buffer of a value that follows `end` bytes of others."""
-    if size and (not type.is_numeric or end % ROW + size > ROW):
+    if type.is_array or type.is_struct or (size and end % ROW + size > ROW):
         return round_to_row(end)
     return end
 

@@ -71,6 +71,8 @@ class Element:
         self.register = -1  # stays -1 for what has a register of its own, like depth or a thread id
         self.first = 0  # its first component in the register
         self.stream = 0
+        self.twin: Element | None = None  # an earlier input with this semantic, which is read instead
+        self.is_in_array = False
         self.rows = 1  # of the array or matrix that starts here; 0 on its later rows
         self.used_mask = 0  # set by the back end: the register's components that are read or written
 

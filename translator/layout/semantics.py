@@ -4,7 +4,6 @@ from typing import Final
 
 from translator.layout.records import Element
 from translator.profiles import Profile
-from tree_util.module import Stage
 from tree_util.spans import SourceError
 from tree_util.types import Kind
 
@@ -61,13 +60,17 @@ def classify(element: Element, profile: Profile, is_output: bool, per_vertex: bo
     if place not in rule.system or profile.version < version or 0 < rule.count <= element.index:
         raise _invalid(element, profile, is_output)
     element.system_value = name[3:]
-    if rule.type and (element.kind is Kind.FLOAT) != (rule.type == "float"):
-        raise SourceError(f"{element.name} must have the type {rule.type}", element.span, 4555)
+    is_signed = element.kind is Kind.INT and place != "ci"
+    if rule.type and ((element.kind is Kind.FLOAT) != (rule.type == "float") or is_signed):
+        code = 4576 if is_signed else 4555
+        raise SourceError(f"{element.name} must have the type {rule.type}", element.span, code)
     width = len(element.components)
     if width > rule.width:
-        raise SourceError(f"{element.name} has at most {rule.width} components", element.span, 4556)
-    if name == "sv_position" and is_output and profile.stage is not Stage.FRAGMENT and width != 4:
-        raise SourceError(f"{element.name} must have four components", element.span, 4577)
+        raise SourceError(f"{element.name} has at most {rule.width} components", element.span, 4555)
+    if name == "sv_position" and width != 4:
+        raise SourceError(
+            f"{element.name} must have four components", element.span, 4577 if is_output else 4576
+        )
 
 
 def _invalid(element: Element, profile: Profile, is_output: bool) -> SourceError:

@@ -1,7 +1,7 @@
 """Packs signature elements into registers as FXC does.
 
-Each element goes into the first register with room, in the order of declaration. So a stage whose
-inputs are a prefix of the previous stage's outputs finds them in the same places.
+In the order of declaration, each element goes into the emptiest register that can take it. So a stage
+whose inputs are a prefix of the previous stage's outputs finds them in the same places.
 """
 
 from typing import Final
@@ -21,8 +21,12 @@ _NO_PERSPECTIVE_CENTROID: Final = 5
 _SAMPLE: Final = 6
 _NO_PERSPECTIVE_SAMPLE: Final = 7
 
-_DISTANCES: Final = ("clipdistance", "culldistance")
-_GENERATED: Final = ("primitiveid", "isfrontface", "sampleindex")
+_FAMILIES: Final = {
+    "clipdistance": "distance",
+    "culldistance": "distance",
+    "isfrontface": "generated",
+    "sampleindex": "generated",
+}
 
 
 def interpolation_of(element: Element) -> int:
@@ -37,16 +41,18 @@ def interpolation_of(element: Element) -> int:
 
 
 class _Row:
-    def __init__(self) -> None:
+    def __init__(self, family: str, interpolation: int) -> None:
         self.filled = 0
-        self.family = ""  # only elements of one family share a register
-        self.interpolation = 0
-        self.is_indexed = False
+        self.family = family  # only elements of one family share a register
+        self.interpolation = interpolation
+        self.is_closed = False  # only an SV_ semantic may follow one
 
 
 def pack_signature(elements: list[Element], profile: Profile, is_output: bool) -> None:
     stage = profile.stage
-    _check_distinct(elements, is_output)
+    is_wide = profile.version > 40 or stage is Stage.FRAGMENT or (stage is Stage.GEOMETRY and is_output)
+    limit = 32 if is_wide else 16
+    _check_distances(elements)
     rows: list[_Row] = []
     for position, element in enumerate(elements):
         value = element.system_value
@@ -56,14 +62,13 @@ def pack_signature(elements: list[Element], profile: Profile, is_output: bool) -
             element.register = position
         elif stage is Stage.COMPUTE or value in ("coverage", "gsinstanceid"):
             continue
-        elif element.rows and (value != "primitiveid" or is_output or stage is not Stage.GEOMETRY):
-            _place(elements[position : position + element.rows], rows)
-    limit = (
-        32
-        if profile.version > 40 or stage is Stage.FRAGMENT or (stage is Stage.GEOMETRY and is_output)
-        else 16
-    )
-    for element in elements:
+        elif value != "primitiveid" or is_output or stage is not Stage.GEOMETRY:
+            if element.rows:
+                _place(elements[position : position + element.rows], rows)
+            if not is_output and "generated" in [row.family for row in rows[: element.register]]:
+                if rows[element.register].family != "generated":
+                    message = f"the input '{element.name}' cannot follow a system-generated value"
+                    raise SourceError(message, element.span, 4576)
         if element.register >= limit:
             side = "output" if is_output else "input"
             message = (
@@ -72,44 +77,39 @@ def pack_signature(elements: list[Element], profile: Profile, is_output: bool) -
             raise SourceError(message, element.span, 4571 if is_output else 4506)
 
 
-def _check_distinct(elements: list[Element], is_output: bool) -> None:
-    seen: set[str] = set()
-    distances = 0
+def _check_distances(elements: list[Element]) -> None:
+    count = 0
     for element in elements:
-        key = f"{element.name.upper()}{element.index}"
-        if key in seen and is_output:
-            raise SourceError(f"output {key} used more than once", element.span, 4503)
-        if key in seen and element.system_value:
-            raise SourceError(f"input {key} is declared more than once", element.span, 4574)
-        seen.add(key)
-        if element.system_value in _DISTANCES:
-            distances += len(element.components)
-            if distances > 8:
+        if _FAMILIES.get(element.system_value) == "distance":
+            count += len(element.components)
+            if count > 8:
                 raise SourceError("there are more than 8 clip and cull distances", element.span, 4571)
 
 
 def _place(group: list[Element], rows: list[_Row]) -> None:
     """Places one value, whose rows are consecutive and start at the same component."""
     leader = group[0]
-    value = leader.system_value
-    family = "distance" if value in _DISTANCES else "position" if value == "position" else ""
+    family = _FAMILIES.get(leader.system_value, "")
+    is_system = leader.name[:3].lower() == "sv_"
     interpolation = interpolation_of(leader)
     width = len(leader.components)
-    start = 0
-    while True:
-        while len(rows) < start + len(group):
-            rows.append(_Row())
-        first = 0
-        for row in rows[start : start + len(group)]:
-            fits = row.filled == 0 or (row.family == family and row.interpolation == interpolation)
-            first = max(first, row.filled if fits else 4)
-        if first + width <= 4:
-            break
-        start += 1
+    start = len(rows)
+    first = 4
+    for index in range(0 if leader.is_in_array else len(rows) - len(group) + 1):
+        filled = 0
+        for row in rows[index : index + len(group)]:
+            fits = (
+                row.family == family
+                and row.interpolation == interpolation
+                and (is_system or not row.is_closed)
+            )
+            filled = max(filled, row.filled if fits else 4)
+        if filled + width <= 4 and filled < first:
+            start, first = index, filled
     for offset, element in enumerate(group):
+        if start + offset == len(rows):
+            rows.append(_Row(family, interpolation))
         element.register = start + offset
-        element.first = first
-        row = rows[start + offset]
-        row.filled = first + width
-        row.family = "generated" if value in _GENERATED else family
-        row.interpolation = interpolation
+        element.first = first % 4
+        rows[element.register].filled = element.first + width
+        rows[element.register].is_closed = is_system

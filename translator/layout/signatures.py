@@ -13,6 +13,7 @@ from tree_util.symbols import Storage
 from tree_util.types import Kind, Type
 
 _MAX_COMPONENTS: Final = 4096  # of one parameter; far more than any signature holds
+_MAX_ELEMENTS: Final = 1024
 
 
 def split_semantic(semantic: str) -> tuple[str, int]:
@@ -22,11 +23,12 @@ def split_semantic(semantic: str) -> tuple[str, int]:
 
 def lay_out_signatures(interface: Interface, module: Module, profile: Profile) -> None:
     entry = module.entry
+    seen: dict[str, Element] = {}
     is_geometry = module.stage is Stage.GEOMETRY
     if entry.return_type.components:
         subject = f"'{entry.name}': function return value"
         interface.returned = _Flattener(subject, 3503).run(entry.return_type, entry.qualifiers, entry.span)
-        _add(interface.outputs, interface.returned, profile, True, False)
+        _add(interface.outputs, interface.returned, seen, profile, True, False)
     streams = 0
     for parameter in entry.parameters:
         type, storage = parameter.type, parameter.storage
@@ -39,9 +41,9 @@ def lay_out_signatures(interface: Interface, module: Module, profile: Profile) -
                 type.element if per_vertex else type, parameter.qualifiers, parameter.span
             )
             interface.inputs_of[parameter] = elements
-            _add(interface.inputs, elements, profile, False, per_vertex)
+            _add(interface.inputs, elements, seen, profile, False, per_vertex)
         if storage is not Storage.IN or type.is_object:
-            flattener = _Flattener(f"'{entry.name}': output parameter '{parameter.name}'", 3502)
+            flattener = _Flattener(f"'{entry.name}': output parameter '{parameter.name}'", 3503)
             vertex = type.element if type.is_object else type
             elements = flattener.run(vertex, parameter.qualifiers, parameter.span)
             interface.outputs_of[parameter] = elements
@@ -49,20 +51,34 @@ def lay_out_signatures(interface: Interface, module: Module, profile: Profile) -
                 for element in elements:
                     element.stream = streams
                 streams += 1
-            _add(interface.outputs, elements, profile, True, False)
+            _add(interface.outputs, elements, seen, profile, True, False)
     pack_signature(interface.inputs, profile, False)
     for stream in range(max(streams, 1)):
         pack_signature([element for element in interface.outputs if element.stream == stream], profile, True)
 
 
 def _add(
-    signature: list[Element], elements: list[Element], profile: Profile, is_output: bool, per_vertex: bool
+    signature: list[Element],
+    elements: list[Element],
+    seen: dict[str, Element],
+    profile: Profile,
+    is_output: bool,
+    per_vertex: bool,
 ) -> None:
     for element in elements:
         classify(element, profile, is_output, per_vertex)
-    signature += elements
-    if len(signature) > _MAX_COMPONENTS:
-        raise SourceError("the entry point has too many inputs or outputs", elements[-1].span, 4571)
+        if len(signature) > _MAX_ELEMENTS:
+            raise SourceError("the entry point has too many inputs or outputs", element.span, 4571)
+        key = f"{element.name.upper()}{element.index}"
+        twin = seen.setdefault(f"{is_output} {element.stream} {key}", element)
+        if twin is element:
+            signature.append(element)
+        elif is_output:
+            raise SourceError(f"output {key} used more than once", element.span, 4503)
+        elif twin.kind is not element.kind or len(twin.components) != len(element.components):
+            raise SourceError(f"input {key} is declared again with another type", element.span, 3536)
+        else:
+            element.twin = twin
 
 
 class _Flattener:
@@ -87,8 +103,9 @@ class _Flattener:
             self._name, self._index = split_semantic(own.semantic)
         count = len(self._elements)
         self._value(type, first, _inherit(own, outer), span)
-        if type.innermost.is_numeric:
+        if type.innermost.is_numeric and (type.is_array or type.is_matrix):
             for element in self._elements[count:]:
+                element.is_in_array = type.is_array
                 element.rows = 0
             self._elements[count].rows = len(self._elements) - count
         if starts:

@@ -9,6 +9,7 @@ from translator.layout.records import BufferMember, ConstantBuffer, Interface, R
 from translator.profiles import Profile
 from tree_util.numbers import WORD, float_to_bits
 from tree_util.spans import SourceError, Span
+from tree_util.symbols import Variable
 from tree_util.types import (
     SNORM_SCALAR,
     UNORM_SCALAR,
@@ -75,7 +76,7 @@ class _Binding:
 
 
 def write_definitions(profile: Profile, interface: Interface) -> bytes:
-    return _Definitions(profile).write(interface)
+    return _Definitions(profile, interface).write()
 
 
 def _order_of(binding: _Binding) -> int:
@@ -83,14 +84,15 @@ def _order_of(binding: _Binding) -> int:
 
 
 class _Definitions:
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, interface: Interface) -> None:
+        self.interface = interface
         self.profile = profile
         self.is_model_5 = profile.major >= 5
         self.writer = ChunkWriter()
         self._types: dict[tuple[Type, bool, bool], int] = {}
 
-    def write(self, interface: Interface) -> bytes:
-        writer, profile = self.writer, self.profile
+    def write(self) -> bytes:
+        writer, profile, interface = self.writer, self.profile, self.interface
         writer.reserve(15 if self.is_model_5 else 7)
         bindings = self._bindings(interface)
         binding_table = writer.reserve(8 * len(bindings))
@@ -159,10 +161,17 @@ class _Definitions:
             words.append(self._type(variable.type, variable.qualifiers.transposed, False, variable.span))
             words.append(self._default(member))
             if self.is_model_5:
-                words += [WORD, 0, WORD, 0]
+                words += self._slots(variable, "t") + self._slots(variable, "s")
         writer.fill(table, words)
         name = writer.add_string(buffer.resource.name)
         return [name, len(buffer.members), table, buffer.size & WORD, 0, int(buffer.resource.bank == "t")]
+
+    def _slots(self, variable: Variable, bank: str) -> list[int]:
+        """The first slot of the objects inside a struct, and how many it has up to the last used."""
+        held = self.interface.resources.get(variable, {})
+        inside = [resource for resource in held.values() if resource.bank == bank]
+        used = [resource.slot for resource in inside if resource.is_used]
+        return [inside[0].slot, used[-1] + 1 - inside[0].slot] if used else [WORD, 0]
 
     def _structured_buffer(self, binding: _Binding) -> list[int]:
         writer = self.writer
@@ -186,6 +195,7 @@ class _Definitions:
         type = member.variable.type
         words = [0] * (member.size // 4)
         offsets = packing.component_offsets(type, member.variable.qualifiers.transposed)
+        _by_columns(offsets, type, 0)
         for leaf, offset, value in zip(leaf_types(type), offsets, member.default):
             if leaf.kind is Kind.FLOAT:
                 words[offset // 4] = float_to_bits(float(value))
@@ -226,6 +236,20 @@ class _Definitions:
             words += [0, 0, 0, 0, name]
         offset = self._types[key] = self.writer.add_words(words)
         return offset
+
+
+def _by_columns(offsets: list[int], type: Type, first: int) -> None:
+    """FXC fills a matrix's default value column by column, whatever its packing."""
+    inner = type.innermost
+    if inner.components == 0 or not (inner.is_matrix or inner.is_struct):
+        return
+    for start in range(first, first + type.components, inner.components):
+        for member, offset in zip(inner.members, inner.offsets):
+            _by_columns(offsets, member.type, start + offset)
+        if inner.is_matrix:
+            rows = offsets[start : start + inner.components]
+            for index in range(inner.components):
+                offsets[start + index] = rows[index % inner.length * inner.width + index // inner.length]
 
 
 def _name_of(type: Type) -> str:

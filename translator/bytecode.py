@@ -1,0 +1,62 @@
+"""Works on compiled shaders, ours or FXC's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from translator.backend.listing_header import container_header
+from translator.backend.sm4.container import join_chunks
+from translator.backend.sm4.listing import Listing
+from translator.backend.sm4.reader import Code, read_chunks
+from translator.backend.sm4.reflect import reflect_container
+from translator.diagnostics import CompileError, Diagnostic
+from translator.hlsl_reflection import HlslReflection
+from tree_util.spans import SourceError
+
+__all__ = ["disassemble", "reflect_bytecode", "strip_bytecode"]
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        raise CompileError([Diagnostic("error", name, 0, 0, error.message)]) from None
+
+
+def disassemble(
+    bytecode: bytes,
+    *,
+    numbers: bool = False,
+    offsets: bool = False,
+    hex_literals: bool = False,
+    name: str = "<bytecode>",
+) -> str:
+    """The listing in FXC's format. The options are its /Ni, /No and /Lx; `name` is for messages."""
+    with _refusing(name):
+        chunks = read_chunks(bytes(bytecode))
+        code = Code(chunks)
+        lines = container_header(reflect_container(chunks, code))
+        lines += Listing(numbers, offsets, hex_literals).lines(code)
+        count = sum(instruction.opcode.group != "D" for instruction in code.instructions)
+        return "\n".join([*lines, f"// Approximately {count} instruction slots used", ""])
+
+
+def reflect_bytecode(bytecode: bytes, *, name: str = "<bytecode>") -> HlslReflection:
+    with _refusing(name):
+        chunks = read_chunks(bytes(bytecode))
+        return reflect_container(chunks, Code(chunks))
+
+
+def strip_bytecode(
+    bytecode: bytes,
+    *,
+    reflection: bool = False,
+    debug: bool = False,
+    private: bool = False,
+    name: str = "<bytecode>",
+) -> bytes:
+    """Removes what FXC's /Qstrip_reflect, /Qstrip_debug and /Qstrip_priv do."""
+    dropped = [b"RDEF", b"STAT"] * reflection + [b"SDBG", b"SPDB"] * debug + [b"PRIV"] * private
+    with _refusing(name):
+        chunks = read_chunks(bytes(bytecode))
+        return join_chunks([(tag, data) for tag, data in chunks.items() if tag not in dropped])

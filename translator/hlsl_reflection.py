@@ -1,0 +1,109 @@
+"""What bytecode says about its interface: the facts of `D3DReflect`, or of a Direct3D 9 constant table.
+
+Enumerations are the lower-case ends of Direct3D's names: D3D_SIT_UAV_RWTYPED is "uav_rwtyped".
+"""
+
+import json
+
+import attrs
+
+__all__ = [
+    "Binding",
+    "BufferVariable",
+    "ConstantBuffer",
+    "HlslReflection",
+    "RegisterConstant",
+    "SignatureElement",
+    "StructMember",
+    "VariableType",
+]
+
+
+@attrs.frozen
+class VariableType:
+    type_class: str  # "scalar", "vector", "matrix_rows", "matrix_columns", "object" or "struct"
+    base: str  # "float", "int", "uint", "bool", "sampler2d"...; "void" for a struct
+    rows: int
+    columns: int
+    elements: int  # of an array, over all its dimensions; otherwise 0
+    members: "tuple[StructMember, ...]" = ()
+    name: str = ""  # model 5 only
+
+
+@attrs.frozen
+class StructMember:
+    name: str
+    type: VariableType
+    offset: int  # in bytes, from the start of the struct; 0 in models 2 and 3
+
+
+@attrs.frozen
+class BufferVariable:
+    name: str
+    type: VariableType
+    offset: int  # in bytes
+    size: int
+    is_used: bool
+    is_user_packed: bool
+    default: tuple[int, ...] | None  # 32-bit words
+
+
+@attrs.frozen
+class ConstantBuffer:
+    name: str
+    kind: str  # "cbuffer", "tbuffer", or "resource_bind_info" for a structured buffer's element
+    size: int
+    variables: tuple[BufferVariable, ...]
+
+
+@attrs.frozen
+class Binding:
+    name: str
+    kind: str  # "cbuffer", "texture", "sampler", "structured", "uav_rwtyped"...
+    slot: int
+    count: int
+    return_type: str  # "float", "sint", "unorm"...; empty for a sampler or constant buffer
+    components: int  # of a typed resource's element
+    dimension: str  # "buffer", "texture2d", "texture2dmsarray"...
+    samples: int  # the declared sample count, a structured buffer's stride, or -1
+    is_comparison: bool
+    is_user_packed: bool
+
+
+@attrs.frozen
+class SignatureElement:
+    semantic: str
+    index: int
+    register: int  # -1 for one with a register of its own, like depth
+    mask: int  # bit 0 is x
+    used_mask: int  # the components that the code reads or writes
+    component_type: str  # "float", "int" or "uint"
+    system_value: str  # "position", "target", "vertex_id"...; empty for none
+    stream: int
+
+
+@attrs.frozen
+class RegisterConstant:
+    """A uniform of models 2 and 3."""
+
+    name: str
+    type: VariableType
+    bank: str  # "b", "i", "c" or "s"
+    register: int
+    count: int
+    default: tuple[int, ...] | None  # 32-bit words
+
+
+@attrs.frozen
+class HlslReflection:
+    profile: str
+    creator: str = ""
+    constant_buffers: tuple[ConstantBuffer, ...] = ()
+    bindings: tuple[Binding, ...] = ()
+    inputs: tuple[SignatureElement, ...] = ()
+    outputs: tuple[SignatureElement, ...] = ()
+    thread_group: tuple[int, ...] = ()  # a compute shader's three sizes
+    constants: tuple[RegisterConstant, ...] = ()  # models 2 and 3
+
+    def to_json(self) -> str:
+        return json.dumps(attrs.asdict(self), indent=2) + "\n"
