@@ -1,19 +1,39 @@
-"""Microsoft's tools and ANGLE as oracles for tests and benchmarks."""
+"""Direct3D, Microsoft's tools and ANGLE as oracles for tests and benchmarks."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from conformance.installation import Unavailable
-from conformance.windows import angle, fxc, reflect
+from conformance.windows import angle, d3d9, d3d11, fxc, reflect
 from conformance.windows.angle import AngleProgram
 from conformance.windows.com import Direct3DError
 from conformance.windows.fxc import Compilation
+from conformance.windows.scene import Scene
 from conformance.worker import Worker, WorkerDied
 
-__all__ = ["AngleProgram", "Compilation", "Direct3D", "Direct3DError", "Unavailable", "WorkerDied"]
+__all__ = [
+    "AngleProgram",
+    "Compilation",
+    "Direct3D",
+    "Direct3DError",
+    "Unavailable",
+    "WorkerDied",
+    "is_direct3d9",
+]
+
+
+def is_direct3d9(model: str) -> bool:
+    return model < "4_0"
 
 
 class Direct3D(Worker):
+    def play(self, scene: Scene, model: str = "5_0") -> list[bytes]:
+        """Run the scene on the Direct3D of that shader model, and return what it reads."""
+        return self.run(d3d9.play if is_direct3d9(model) else d3d11.play, scene)
+
+    def release_named_resources(self, model: str = "5_0") -> None:
+        self.run(d3d9.release_named_resources if is_direct3d9(model) else d3d11.release_named_resources)
+
     def compile(
         self,
         source: str | bytes,

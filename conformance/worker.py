@@ -95,8 +95,10 @@ def _start(installation: Installation, resources: contextlib.ExitStack) -> subpr
         command.insert(0, "wine")
         environment = wine_environment(_private_prefix(installation.prefix, resources))
         environment["DISPLAY"] = _start_display(resources)
-        # Targets are small and workers run side by side, so Mesa's own threads would only add switches.
+        # Targets are small and workers run side by side, so Mesa's and Wine's threads would only spin.
         environment.setdefault("LP_NUM_THREADS", "0")
+        environment.setdefault("WINE_D3D_CONFIG", "csmt=0")
+        environment.setdefault("GALLIVM_PERF", "nopt")  # LLVM's optimiser is a third of a small draw's time
         resources.callback(subprocess.run, ["wineserver", "-k"], env=environment, capture_output=True)
     environment[LIBRARIES_VARIABLE] = str(installation.libraries)
     return _spawn(command, resources, environment)
@@ -106,7 +108,8 @@ def _spawn(
     command: list[str], resources: contextlib.ExitStack, environment: dict[str, str] | None = None
 ) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
-    process = subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    log = None if "WINEDEBUG" in os.environ else subprocess.DEVNULL
+    process = subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=log)
     resources.callback(_stop, process)
     return process
 

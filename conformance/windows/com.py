@@ -112,3 +112,32 @@ class Interface(ctypes.c_void_p):
 
 def pointers(*interfaces: Interface | None) -> bytes:
     return b"".join(struct.pack("<Q", 0 if each is None else each.address) for each in interfaces)
+
+
+class Pool:
+    """Interfaces that a device made, to be released together."""
+
+    def __init__(self, device: Interface) -> None:
+        self.device = device
+        self._made: list[Interface] = []
+
+    def make(
+        self,
+        method: str,
+        *arguments: object,
+        after: tuple[object, ...] = (),
+        methods: dict[str, int] | None = None,
+    ) -> Interface:
+        """Call a `Create*` method, whose result goes between `arguments` and `after`."""
+        made = Interface(methods)
+        self.device.checked(method, *arguments, made.out, *after)
+        self._made.append(made)
+        return made
+
+    def release(self) -> None:
+        while self._made:
+            self._made.pop().release()
+
+
+def copy_rows(address: int, pitch: int, row_size: int, rows: int) -> bytes:
+    return b"".join(ctypes.string_at(address + row * pitch, row_size) for row in range(rows))

@@ -1,0 +1,222 @@
+"""Runs a file's sections in order, for one range of shader models. Each verdict and each probe is a case."""
+
+import re
+
+import attrs
+
+import translator
+from conformance.direct3d import Direct3DError, WorkerDied, is_direct3d9
+from conformance.pool import describe
+from conformance.results import Job, Result, Session, Status
+from conformance.shader_test import sections
+from conformance.shader_test.probes import read_probe
+from conformance.shader_test.sections import Requirements, Section, UnknownDirective, pack
+from conformance.validation import validate
+from conformance.webgl.player import PROFILE_PREFIXES
+from conformance.windows import fxc
+from conformance.windows.scene import Resource, Sampler, Scene, VertexElement
+
+MODEL_RANGES = {"sm2-3": ("2_0", "3_0"), "sm4-5": ("4_0", "4_1", "5_0")}
+
+_STAGES = {
+    "vertex shader": "vertex",
+    "geometry shader": "geometry",
+    "pixel shader": "fragment",
+    "compute shader": "compute",
+    "effect": "effect",
+}
+_UNIFORM_CODES = {"float": "f", "int": "i", "uint": "I", "double": "d", "int64_t": "q", "uint64_t": "Q"}
+_TOPOLOGIES = {
+    "point list": "points",
+    "line list": "lines",
+    "triangle list": "triangles",
+    "triangle strip": "triangle_strip",
+}
+_MISSING_FEATURES = frozenset({"float64", "int64"})  # of the players' devices
+_MARK = re.compile(r"(todo|bug|if)\b(?:\(([^)]*)\))?\s*")
+_PASS_THROUGH = "float4 main(float4 position : position) : sv_position { return position; }"
+_QUAD = pack("f", "-2 -2  -2 4  4 -2")
+
+
+def check_file(text: str, models: tuple[str, ...], job: Job, session: Session) -> list[Result]:
+    run = _Run(job, session, models)
+    try:
+        for section in sections.split_sections(text):
+            run.apply(section)
+    finally:
+        session.direct3d.release_named_resources(models[0])
+    return run.results
+
+
+def _compile_with_ours(source: str, profile: str, flags: int) -> bytes:
+    order = flags & (fxc.PACK_MATRIX_ROW_MAJOR | fxc.PACK_MATRIX_COLUMN_MAJOR)
+    return translator.compile_hlsl(
+        source,
+        profile,
+        matrix_order="row_major" if order == fxc.PACK_MATRIX_ROW_MAJOR else "column_major",
+        compatible=bool(flags & fxc.ENABLE_BACKWARDS_COMPATIBILITY),
+    ).bytecode
+
+
+class _Run:
+    def __init__(self, job: Job, session: Session, models: tuple[str, ...]) -> None:
+        self.job, self.session, self.models = job, session, models
+        self.results: list[Result] = []
+        self.requirements = Requirements(models[0])
+        self.sources: dict[str, str] = {}
+        self.invalid: set[str] = set()  # sources that must be refused, and so draw nothing to probe
+        self.compiled: dict[tuple[str, str, int], bytes] = {}
+        self.resources = {("rtv", 0): Resource("2d", "rgba32f", 640, 480, name="default target")}
+        self.samplers: dict[int, Sampler] = {}
+        self.elements: list[VertexElement] = []
+        self.uniforms = bytearray()
+        self.depth_test = "less"
+        self.sample_mask = 0xFFFFFFFF
+        self.last = Scene()  # the draw or dispatch that the probes look at
+        self.last_sources: dict[str, str] = {}
+        self.last_fault = ""
+
+    @property
+    def model(self) -> str:
+        assert self.requirements.model is not None
+        return self.requirements.model
+
+    def record(self, line: int, fault: str, texts: dict[str, str], status: Status = Status.FAILED) -> None:
+        result = self.job.result(status if fault else Status.PASSED, fault, texts=texts)
+        self.results.append(attrs.evolve(result, id=f"{result.id}:{line}"))
+
+    def apply(self, section: Section) -> None:
+        try:
+            if section.name == "require":
+                self.requirements = sections.read_requirements(section, self.models)
+            elif section.name in _STAGES:
+                self.sources[_STAGES[section.name]] = section.text
+                if self.requirements.model:
+                    self.check_verdict(section)
+            elif section.name in ("srv", "uav", "rtv", "dsv", "vb"):
+                resource = sections.read_resource(section, f"line {section.line}")
+                self.resources[section.name, int(section.argument or 0)] = resource
+            elif section.name == "sampler":
+                self.samplers[int(section.argument)] = sections.read_sampler(section)
+            elif section.name == "input layout":
+                self.elements = sections.read_input_layout(section)
+            elif section.name == "test":
+                for number, line in section.lines if self.requirements.model else ():
+                    self.step(number, " ".join(line.split()))
+            else:
+                raise UnknownDirective(section.name)
+        except (UnknownDirective, KeyError, ValueError) as error:
+            self.record(section.line, f"the runner does not understand [{section.name}]: {error!r}", {})
+
+    def compile(self, stage: str, source: str) -> bytes:
+        effect = "fx_2_0" if is_direct3d9(self.model) else "fx_" + self.model
+        profile = effect if stage == "effect" else PROFILE_PREFIXES[stage] + self.model
+        key = (source, profile, self.requirements.flags)
+        if key not in self.compiled:
+            ours = self.session.options.compiler == "ours"
+            self.compiled[key] = _compile_with_ours(*key) if ours else self.session.direct3d.bytecode(*key)
+        return self.compiled[key]
+
+    def check_verdict(self, section: Section) -> None:
+        must_fail, ours = sections.must_fail(section, self.model), self.session.options.compiler == "ours"
+        (self.invalid.add if must_fail else self.invalid.discard)(section.text)
+        try:
+            bytecode = self.compile(_STAGES[section.name], section.text)
+            fault = "accepted, but should be refused" if must_fail else ""
+            if ours and not must_fail:
+                validate(self.session.direct3d, bytecode)
+        except Exception as error:
+            refused = isinstance(error, translator.CompileError if ours else Direct3DError)
+            fault = "" if must_fail and refused and not isinstance(error, WorkerDied) else describe(error)
+        self.record(section.line, fault, {f"{section.name}, model {self.model}": section.text})
+
+    def step(self, number: int, line: str) -> None:
+        while mark := _MARK.match(line):
+            if mark[1] == "if" and not sections.holds(mark[2], self.model):
+                return
+            line = line[mark.end() :]
+        missing = self.requirements.features & _MISSING_FEATURES
+        if line.startswith("probe"):
+            if missing:
+                self.record(number, f"the device has no {', '.join(sorted(missing))}", {}, Status.SKIPPED)
+            elif self.invalid.isdisjoint(self.last_sources.values()):
+                self.probe(number, line)
+        elif line and not missing:
+            self.command(line)
+
+    def command(self, line: str) -> None:
+        if match := re.fullmatch(r"uniform (\d+) ([a-z]+(?:64_t)?)\d? (.*)", line):
+            start, data = 4 * int(match[1]), pack(_UNIFORM_CODES[match[2]], match[3])
+            self.uniforms = self.uniforms.ljust(start + len(data), b"\0")
+            self.uniforms[start : start + len(data)] = data
+        elif match := re.fullmatch(r"clear (rtv +(\d+)|dsv) (.*)", line):
+            resource = self.resources[match[1][:3], int(match[2] or 0)]
+            self.play(Scene(clears=[(resource, tuple(map(float, match[3].split())))]), {})
+        elif line.startswith("depth "):
+            self.depth_test = sections.comparison(line.removeprefix("depth "))
+        elif line.startswith("sample mask "):
+            self.sample_mask = int(line.split()[2], 0)
+        elif line.startswith("dispatch "):
+            groups = tuple(map(int, line.split()[1:]))
+            self.play(Scene(groups=groups), {"compute": self.sources["compute"]})
+        elif line == "draw quad":
+            self.elements = [VertexElement("position", 0, "rg32f", 0)]
+            self.resources["vb", 0] = Resource("buffer", "rg32f", 3, levels=(_QUAD,))
+            self.draw("triangles", 3, 1)
+        elif match := re.fullmatch(r"draw (\w+ \w+) (\d+) *(\d*)", line):
+            self.draw(_TOPOLOGIES[match[1]], int(match[2]), int(match[3] or 1))
+        else:
+            raise UnknownDirective(line)
+
+    def bound(self, kind: str) -> dict[int, Resource]:
+        return {slot: resource for (each, slot), resource in self.resources.items() if each == kind}
+
+    def draw(self, topology: str, vertex_count: int, instance_count: int) -> None:
+        scene = Scene(
+            elements=self.elements,
+            vertex_buffers={
+                slot: (buffer.levels[0], sections.stride_of(self.elements, slot))
+                for slot, buffer in self.bound("vb").items()
+            },
+            topology=topology,
+            vertex_count=vertex_count,
+            instance_count=instance_count,
+            targets=self.bound("rtv"),
+            depth=self.resources.get(("dsv", 0)),
+            depth_test=self.depth_test,
+            sample_mask=self.sample_mask,
+        )
+        given = {
+            stage: self.sources[stage]
+            for stage in ("vertex", "geometry", "fragment")
+            if stage in self.sources
+        }
+        self.play(scene, {"vertex": _PASS_THROUGH} | given)
+
+    def play(self, scene: Scene, sources: dict[str, str]) -> None:
+        self.last, self.last_sources, self.last_fault = scene, sources, ""
+        scene.unordered = self.bound("uav")
+        try:
+            for stage, source in sources.items():
+                scene.shaders[stage] = self.compile(stage, source)
+                scene.constants[stage, 0] = bytes(self.uniforms)
+                if stage in ("fragment", "compute"):
+                    scene.textures = {(stage, slot): each for slot, each in self.bound("srv").items()}
+                    scene.samplers = {(stage, slot): each for slot, each in self.samplers.items()}
+            self.session.direct3d.play(scene, self.model)
+        except Exception as error:
+            self.last_fault = describe(error)
+
+    def probe(self, number: int, line: str) -> None:
+        probe = read_probe(line)
+        resource = self.resources[probe.kind, probe.slot]
+        fault, texts = self.last_fault, dict(self.last_sources)
+        try:
+            if not fault:
+                (data,) = self.session.direct3d.play(Scene(reads=[probe.region(resource)]), self.model)
+                fault = probe.fault(data, resource)
+            for stage, bytecode in self.last.shaders.items() if fault else ():
+                texts[f"{stage} listing"] = self.session.direct3d.disassemble(bytecode)
+        except Direct3DError as error:
+            fault = fault or describe(error)
+        self.record(number, fault, texts)

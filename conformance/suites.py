@@ -1,0 +1,67 @@
+"""Finds the jobs in files and folders, and picks among them."""
+
+import fnmatch
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from conformance.direct3d import is_direct3d9
+from conformance.results import Job, Options
+from conformance.shader_test.runner import MODEL_RANGES, check_file
+from conformance.webgl.host import Json
+from conformance.webgl.pictures import check_draw, check_green
+from conformance.webgl.records import read_records
+from conformance.webgl.verdicts import check_program, check_shader
+
+SUFFIXES = (".jsonl.xz", ".jsonl", ".frag", ".shader_test")
+
+
+def find_jobs(path: Path, options: Options) -> list[Job]:
+    path = path.resolve(strict=True)
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.name.endswith(SUFFIXES))
+        return [job for file in files for job in find_jobs(file, options)]
+    folder, model = path.parent.name, options.model
+    for_direct3d9 = model is not None and is_direct3d9(model)
+    if path.suffix == ".frag":
+        green = Job(folder, path.stem, folder, partial(check_green, path.read_text(encoding="utf-8")))
+        return [] if for_direct3d9 else [green]
+    if path.suffix == ".shader_test":
+        text = path.read_text(encoding="utf-8")
+        return [
+            Job(f"{folder}/{name}", path.stem, path.stem, partial(check_file, text, models))
+            for name, models in MODEL_RANGES.items()
+            if model is None or model in models
+        ]
+    if not path.name.endswith(SUFFIXES):
+        raise ValueError(f"{path} is none of {', '.join(SUFFIXES)}")
+    records = [record for record in read_records(path) if record["webgl"] == 1 or not for_direct3d9]
+    return [_record_job(record, path, options) for record in records]
+
+
+def _record_job(record: Json, path: Path, options: Options) -> Job:
+    if "source" in record:
+        run, needs_direct3d = partial(check_shader, record), False
+    elif "expected" in record:
+        run, needs_direct3d = partial(check_draw, record, path.parent.parent / "textures.json"), True
+    else:
+        run, needs_direct3d = partial(check_program, record), options.validate
+    suite = f"{path.parent.name}/{path.name.partition('.')[0]}"
+    area = "/".join(record["id"].split("/")[:-1][:3]) or suite
+    return Job(suite, record["id"], area, run, record.get("label", ""), needs_direct3d)
+
+
+def matching(jobs: Iterable[Job], patterns: Sequence[str]) -> list[Job]:
+    """A pattern is part of an id or a label, with any wildcards. A final `#N` means only that N."""
+    globs = [f"*{pattern}" + "*" * (not pattern.partition("#")[2].isdigit()) for pattern in patterns]
+    return [job for job in jobs if any(fnmatch.filter((job.id, job.label), glob) for glob in globs)]
+
+
+def sample(jobs: Sequence[Job], count: int) -> list[Job]:
+    """The same `count` jobs of each suite on every run. A larger sample holds every smaller one."""
+    chosen: dict[str, set[str]] = {}
+    for job in sorted(jobs, key=lambda job: hashlib.sha256(job.id.encode()).digest()):
+        if len(chosen.setdefault(job.suite, set())) < count:
+            chosen[job.suite].add(job.id)
+    return [job for job in jobs if job.id in chosen[job.suite]]
