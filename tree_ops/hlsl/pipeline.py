@@ -4,6 +4,7 @@ from tree_ops.hlsl.add_default_return_statements import AddDefaultReturnStatemen
 from tree_ops.hlsl.array_return_value_to_out_parameter import ArrayReturnValueToOutParameter
 from tree_ops.hlsl.copy_aliased_arguments import CopyAliasedArguments
 from tree_ops.hlsl.copy_struct_arrays_around_writes import CopyStructArraysAroundWrites
+from tree_ops.hlsl.detach_stage_inputs import DetachStageInputs
 from tree_ops.hlsl.expand_aggregate_equality import ExpandAggregateEquality
 from tree_ops.hlsl.hoist_side_effects import HoistSideEffects
 from tree_ops.hlsl.keep_gradient_loops import KeepGradientLoops
@@ -43,4 +44,5 @@ def hlsl_ops(major_model: int) -> list[Traverser]:
     ]
     if major_model >= 4:
         ops.append(KeepGradientLoops())
+        ops.append(DetachStageInputs())
     return ops
