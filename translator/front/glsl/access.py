@@ -1,0 +1,108 @@
+"""Swizzles, members, indices and `length()` (GLSL ES 3.00 sections 5.5 to 5.7)."""
+
+from translator.front.glsl import appendix_a
+from translator.front.glsl.builtin_variables import DISTANCES
+from translator.front.glsl.context import Context
+from translator.front.glsl.type_names import type_name
+from translator.front.suggestions import did_you_mean
+from translator.preprocess.tokens import Token
+from tree_util import build
+from tree_util.nodes import Comma, Constant, Expression, Symbol
+from tree_util.spans import SourceError, Span
+from tree_util.symbols import Storage
+from tree_util.types import INT, UINT
+
+
+def select(context: Context, base: Expression, name: Token) -> Expression:
+    """`base.name`."""
+    type = base.type
+    if type.is_vector:
+        return build.swizzle(base, _lanes(base, name), name.span)
+    if not type.is_struct:
+        raise SourceError(f"'{type_name(type)}' has no members, so it has no '{name.text}'", name.span)
+    positions = context.member_positions(type)
+    if name.text not in positions:
+        hint = did_you_mean(name.text, positions)
+        raise SourceError(f"'{type_name(type)}' has no member '{name.text}'{hint}", name.span)
+    return _counted(context, build.field(base, positions[name.text], name.span))
+
+
+def index(context: Context, base: Expression, position: Expression, span: Span) -> Expression:
+    type = base.type
+    if not (type.is_array or type.is_vector or type.is_matrix):
+        raise SourceError(f"'{type_name(type)}' cannot be indexed", span)
+    if position.type is not INT and position.type is not UINT:
+        raise SourceError(f"an index must be an integer, not '{type_name(position.type)}'", span)
+    name = base.variable.name if isinstance(base, Symbol) else ""
+    if not isinstance(position, Constant):
+        _check_variable_index(context, base, name, position, span)
+        return build.index(base, position, span)
+    value = int(position.values[0])
+    if not 0 <= value < type.length:
+        parts = "element" if type.is_array else "column" if type.is_matrix else "component"
+        count = f"{type.length} {parts}{'s' * (type.length != 1)}"
+        if name == "gl_FragData" and "GL_EXT_draw_buffers" not in context.extensions:
+            count += " without the extension GL_EXT_draw_buffers"
+        raise SourceError(f"'{name or type_name(type)}' has {count}, but the index is {value}", span)
+    if _is_unsized(context, name):
+        context.distances_used[name] = max(context.distances_used.get(name, 0), value + 1)
+    return _counted(context, build.index(base, position, span))
+
+
+def method(context: Context, base: Expression, name: Token, arguments: list[Expression]) -> Expression:
+    """`base.name(arguments)`."""
+    if name.text != "length" or arguments:
+        raise SourceError("the only method is 'length()', which takes no arguments", name.span)
+    context.require_300("'length()'", name.span)
+    if not base.type.is_array:
+        raise SourceError(f"only an array has 'length()', not '{type_name(base.type)}'", name.span)
+    if isinstance(base, Symbol) and _is_unsized(context, base.variable.name):
+        raise SourceError(f"'{base.variable.name}' has no length until it is declared with one", name.span)
+    length = Constant(INT, [base.type.length], name.span)
+    return Comma([base, length], name.span) if base.has_side_effects else length
+
+
+def _lanes(base: Expression, name: Token) -> list[int]:
+    text = name.text
+    letters = "xyzw" if ord(text[0]) >= ord("w") else "stpq" if text[0] in "stpq" else "rgba"
+    lanes: list[int] = []
+    for letter in text:
+        lane = letters.find(letter)
+        if lane < 0 or len(text) > 4:
+            rule = "up to four letters from one of xyzw, rgba and stpq"
+            raise SourceError(f"'{text}' is not a swizzle, which is {rule}", name.span)
+        if lane >= base.type.length:
+            raise SourceError(f"'{type_name(base.type)}' has no component '{letter}'", name.span)
+        lanes.append(lane)
+    return lanes
+
+
+def _is_unsized(context: Context, name: str) -> bool:
+    return name in DISTANCES and name not in context.distance_counts
+
+
+def _check_variable_index(
+    context: Context, base: Expression, name: str, position: Expression, span: Span
+) -> None:
+    element = base.type.element
+    what = ""
+    if context.version == 100:
+        appendix_a.check_index(context, base, position, span)
+        if name == "gl_FragData" and context.spec == "webgl2":
+            what = "'gl_FragData' in WebGL 2"
+    elif element.has_object:
+        what = "an array of samplers" if element.is_object else "an array that holds samplers"
+    elif element in context.block_types:
+        what = "an array of blocks"
+    elif _is_unsized(context, name):
+        what = f"'{name}', until it is declared with a size,"
+    elif isinstance(base, Symbol) and base.variable.storage is Storage.STAGE_OUTPUT:
+        what = "an array of fragment outputs" if base.type.is_array and not context.is_vertex else ""
+    if what:
+        raise SourceError(f"an index into {what} must be a constant expression", span)
+
+
+def _counted(context: Context, part: Expression) -> Expression:
+    if isinstance(part, Constant) and not part.type.is_numeric:
+        context.count_folding(part.type, part.span)
+    return part

@@ -1,0 +1,138 @@
+"""Finds the function that a call names. GLSL ES converts no argument, so a match is exact or absent."""
+
+from typing import Final
+
+from translator.front.glsl.builtin_functions import Signature, function_names, signatures_of
+from translator.front.glsl.context import Context
+from translator.front.glsl.lvalues import check_writable
+from translator.front.glsl.type_names import type_list, type_name
+from translator.front.suggestions import did_you_mean
+from translator.preprocess.tokens import Token
+from tree_util import build
+from tree_util import opcodes as op
+from tree_util.nodes import Call, Constant, Expression
+from tree_util.spans import SourceError
+from tree_util.symbols import Function
+from tree_util.types import Type
+
+_MOST_CANDIDATES: Final = 16
+
+
+def call(context: Context, name: Token, arguments: list[Expression]) -> Expression:
+    types = [argument.type for argument in arguments]
+    binding = context.scopes.visible.get(name.text)
+    functions: list[Function] = []
+    if binding is not None:
+        if binding.functions is None:
+            where = context.line_of(binding.span)
+            raise SourceError(f"'{name.text}' is not a function here; it is declared on {where}", name.span)
+        functions = binding.functions
+        function = find_overload(functions, types)
+        if function is not None:
+            for position, parameter in enumerate(function.parameters):
+                if parameter.is_written_by_callee:
+                    check_writable(context, arguments[position], arguments[position].span)
+            return Call(function, arguments, name.span)
+    signatures = signatures_of(name.text)
+    if signatures is not None:
+        for signature in signatures:
+            if signature.version == 0 or signature.version == context.version:
+                result = result_of(signature, types)
+                if result is not None:
+                    return _call_built_in(context, name, signature, result, arguments)
+    raise _no_overload(context, name, types, functions, signatures or [])
+
+
+def find_overload(functions: list[Function], types: list[Type]) -> Function | None:
+    for function in functions:
+        parameters = function.parameters
+        if len(parameters) == len(types):
+            position = 0
+            while position < len(types) and parameters[position].type is types[position]:
+                position += 1
+            if position == len(types):
+                return function
+    return None
+
+
+def result_of(signature: Signature, types: list[Type]) -> Type | None:
+    """What the signature gives for arguments of these types; None if it does not take them."""
+    count = len(types)
+    for overload in signature.overloads:
+        if len(overload) != count + 1:
+            break
+        position = 0
+        while position < count and overload[position] is types[position]:
+            position += 1
+        if position == count:
+            return overload[count]
+    return None
+
+
+def visible_signatures(context: Context, name: str) -> list[Signature]:
+    """Those that the shader could call at this point."""
+    return [
+        signature
+        for signature in signatures_of(name) or []
+        if signature.version in (0, context.version)
+        and signature.stage in ("", context.stage.value)
+        and (not signature.extension or signature.extension in context.extensions)
+    ]
+
+
+def _call_built_in(
+    context: Context, name: Token, signature: Signature, result: Type, arguments: list[Expression]
+) -> Expression:
+    opcode = signature.opcode
+    if signature.stage and signature.stage != context.stage.value:
+        raise SourceError(f"'{signature.text}' exists only in a {signature.stage} shader", name.span)
+    if signature.extension:
+        context.require_extension(signature.extension, name)
+    if signature.has_offset:
+        if opcode is op.TEXTURE_BIAS or opcode is op.TEXTURE_PROJ_BIAS:
+            arguments.append(arguments.pop(2))  # the opcodes take the offset last
+        _check_offset(context, arguments[-1])
+    elif opcode is op.MODF:
+        check_writable(context, arguments[1], arguments[1].span)
+    elif isinstance(arguments[0], Constant) and (opcode is op.DDX or opcode is op.DDY or opcode is op.FWIDTH):
+        return build.constant(result, 0.0, name.span)
+    return build.operation(opcode, result, arguments, name.span)
+
+
+def _check_offset(context: Context, offset: Expression) -> None:
+    if not isinstance(offset, Constant):
+        raise SourceError("a texel offset must be a constant expression", offset.span)
+    lowest = context.device.min_program_texel_offset
+    highest = context.device.max_program_texel_offset
+    for value in offset.values:
+        if not lowest <= value <= highest:
+            raise SourceError(f"a texel offset must be from {lowest} to {highest}, not {value}", offset.span)
+
+
+def _no_overload(
+    context: Context, name: Token, types: list[Type], functions: list[Function], signatures: list[Signature]
+) -> SourceError:
+    text = name.text
+    if text in context.doubtful_names and context.errors:
+        return SourceError("", name.span)
+    candidates = [
+        f"{type_name(function.return_type)} {text}({type_list([each.type for each in function.parameters])})"
+        for function in functions
+    ]
+    candidates += [signature.text for signature in signatures if signature.version in (0, context.version)]
+    if candidates:
+        if len(candidates) > _MOST_CANDIDATES:
+            candidates[_MOST_CANDIDATES:] = [f"and {len(candidates) - _MOST_CANDIDATES} more"]
+        message = f"no overload of '{text}' takes ({type_list(types)}); the candidates are " + "; ".join(
+            candidates
+        )
+    elif signatures and context.version == 100:
+        message = f"'{text}' needs '#version 300 es'"
+    elif signatures:
+        modern = text.replace("2D", "").replace("Cube", "").removesuffix("EXT")
+        message = f"'#version 300 es' has no '{text}'; use '{modern}'"
+    else:
+        own = [other for other, binding in context.scopes.visible.items() if binding.variable is None]
+        hint = did_you_mean(text, function_names(context.version) + own)
+        message = f"the function '{text}' is not declared{hint}"
+    return SourceError(message, name.span)

@@ -1,0 +1,77 @@
+"""Constructors (GLSL ES 3.00 section 5.4)."""
+
+from translator.front.glsl.context import Context
+from translator.front.glsl.operators import check_not_block, mismatch
+from translator.front.glsl.type_names import type_name
+from tree_util import build
+from tree_util import opcodes as op
+from tree_util.nodes import Expression
+from tree_util.spans import SourceError, Span
+from tree_util.types import FLOAT, VOID, Type, array_of
+
+
+def construct(context: Context, type: Type, arguments: list[Expression], span: Span) -> Expression:
+    if type.has_object or type.innermost is VOID:
+        raise SourceError(f"'{type_name(type)}' has no constructor", span)
+    if not arguments:
+        raise SourceError(f"the constructor of '{type_name(type)}' needs arguments", span)
+    if not type.is_numeric:
+        return _aggregate(context, type, arguments, span)
+    for argument in arguments:
+        if not argument.type.is_numeric:
+            raise SourceError(f"cannot make '{type_name(type)}' from '{type_name(argument.type)}'", span)
+    first = arguments[0]
+    if len(arguments) == 1:
+        if first.type is type:
+            context.rvalues.add(first)
+            return first
+        if type.is_matrix and first.type.is_matrix:
+            return build.operation(op.RESIZE_MATRIX, type, arguments, span)
+        if type.is_matrix and first.type.is_scalar:
+            return build.operation(op.DIAGONAL, type, [build.convert(FLOAT, first, span)], span)
+        if first.type.is_scalar:
+            return build.convert(type, first, span)
+    return _from_components(context, type, arguments, span)
+
+
+def _from_components(context: Context, type: Type, arguments: list[Expression], span: Span) -> Expression:
+    parts: list[Expression] = []
+    missing = type.components
+    for argument in arguments:
+        if type.is_matrix and argument.type.is_matrix:
+            raise SourceError("a matrix that is made from a matrix can take no other argument", span)
+        if missing == 0:
+            filled = f"the first {len(parts)} fill" if len(parts) > 1 else "the first fills"
+            raise SourceError(f"too many arguments for '{type_name(type)}': {filled} it", span)
+        part = argument
+        if part.type.components > missing or part.type.is_matrix:
+            part = build.swizzle(part, list(range(min(missing, part.type.components))), span)
+        if part.type.scalar is not type.scalar:
+            part = build.convert(part.type.with_scalar(type.scalar), part, span)
+        parts.append(part)
+        missing -= part.type.components
+    if missing:
+        counts = f"{type.components} components, but the arguments have {type.components - missing}"
+        raise SourceError(f"'{type_name(type)}' needs {counts}", span)
+    if parts[0].type is type:
+        context.rvalues.add(parts[0])
+        return parts[0]
+    return build.construct(type, parts, span)
+
+
+def _aggregate(context: Context, type: Type, arguments: list[Expression], span: Span) -> Expression:
+    if type.is_array and type.length == 0:
+        type = array_of(type.element, len(arguments))
+    count = type.length if type.is_array else len(type.members)
+    if len(arguments) != count:
+        counts = f"{count} argument{'s' * (count != 1)}, not {len(arguments)}"
+        raise SourceError(f"the constructor of '{type_name(type)}' takes {counts}", span)
+    for position, argument in enumerate(arguments):
+        wanted = type.element if type.is_array else type.members[position].type
+        if argument.type is not wanted:
+            check_not_block(context, argument.type, span)
+            types = mismatch(argument.type, "instead of", wanted)
+            raise SourceError(f"argument {position + 1} of '{type_name(type)}' is {types}", span)
+        if build.constant_values(argument) is not None:
+            context.count_folding(wanted, span)
+    return build.construct(type, arguments, span)

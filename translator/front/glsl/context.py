@@ -1,0 +1,121 @@
+"""What is known about the shader so far. The parser and each of its checks share one."""
+
+from translator.front.glsl import limits
+from translator.front.glsl.scopes import Binding, Scopes
+from translator.front.glsl.type_names import TYPES
+from translator.options import Limits
+from translator.preprocess.tokens import Token
+from tree_util.module import Stage
+from tree_util.nodes import Declare, Expression
+from tree_util.qualifiers import Precision
+from tree_util.spans import SourceError, SourceMap, Span
+from tree_util.symbols import Variable
+from tree_util.types import FLOAT, INT, Type
+
+
+class Context:
+    """A check that can go on calls `report`. One that cannot raises, and the parser skips the statement."""
+
+    def __init__(self, sources: SourceMap, stage: Stage, spec: str, version: int, device: Limits) -> None:
+        self.sources = sources
+        self.stage = stage
+        self.spec = spec
+        self.version = version
+        self.device = device
+        self.is_vertex = stage is Stage.VERTEX
+        self.is_webgl = spec.startswith("webgl")
+        self.follows_appendix_a = self.is_webgl and version == 100
+        self.has_draw_buffers = True  # whether `gl_MaxDrawBuffers` is more than 1
+        self.errors: list[SourceError] = []
+        self.warnings: list[SourceError] = []
+        self.is_stopped = False  # by an error after which the rest of the source cannot be trusted
+        # Names that a skipped statement may have declared. That they are missing is not news.
+        self.doubtful_names: set[str] = set()
+
+        self.scopes = Scopes(_default_precisions(self.is_vertex))
+        self.extensions: dict[str, str] = {}  # the behaviour of each one that is switched on
+        self.globals: list[Declare] = []
+        self.built_ins: dict[str, Variable] = {}  # the `gl_` variables named so far
+        self.distance_counts: dict[str, int] = {}  # the lengths of the clip and cull arrays, where known
+        self.distances_used: dict[str, int] = {}  # and where not, the lengths that their indices need
+        self.referenced: set[Variable] = set()
+        self.written: set[Variable] = set()
+        self.invariant: set[Variable] = set()
+        self.block_types: set[Type] = set()  # of the instances of uniform blocks
+        self.struct_nesting: dict[Type, int] = {}  # 1 for a struct that holds no other
+        self.loop_indices: set[Variable] = set()  # of the enclosing loops that fit Appendix A
+        self.rvalues: set[Expression] = set()  # such as the `x` of `+x`, for which no node is made
+        self._member_positions: dict[Type, dict[str, int]] = {}
+        self._folded_components = 0
+
+    def report(self, message: str, span: Span) -> None:
+        self.errors.append(SourceError(message, span))
+        if len(self.errors) >= limits.MAX_ERRORS:
+            raise self.fatal("", span)
+
+    def warn(self, message: str, span: Span) -> None:
+        if len(self.warnings) < limits.MAX_WARNINGS:
+            self.warnings.append(SourceError(message, span))
+
+    def fatal(self, message: str, span: Span) -> SourceError:
+        """An error to raise that ends the parse. Like any other, it is silent if its message is empty."""
+        self.is_stopped = True
+        return SourceError(message, span)
+
+    def require_300(self, what: str, span: Span) -> None:
+        if self.version == 100:
+            self.report(f"{what} needs '#version 300 es'", span)
+
+    def require_extension(self, extension: str, name: Token) -> None:
+        behavior = self.extensions.get(extension)
+        if behavior is None:
+            raise SourceError(f"'{name.text}' needs '#extension {extension} : enable'", name.span)
+        if behavior == "warn":
+            self.warn(f"'{name.text}' uses the extension {extension}", name.span)
+
+    def check_name(self, name: Token) -> None:
+        """Refuse a name that the shader may not declare."""
+        text = name.text
+        if "_" not in text:
+            return
+        if text.startswith("gl_") or (self.is_webgl and text.startswith(("webgl_", "_webgl_"))):
+            self.report(f"names that start with '{text[: text.index('gl_') + 3]}' are reserved", name.span)
+        elif "__" in text and self.is_webgl:
+            self.report(f"'{text}' is reserved, like every name with '__' in it", name.span)
+        elif "__" in text:
+            self.warn(f"'{text}' is reserved, like every name with '__' in it", name.span)
+
+    def declare(self, name: Token) -> Binding:
+        self.check_name(name)
+        binding = self.scopes.bind(name.text, name.span)
+        earlier = binding.hidden
+        if earlier is not None and earlier.level == binding.level:
+            self.report(f"'{name.text}' is already declared, on {self.line_of(earlier.span)}", name.span)
+            self.doubtful_names.add(name.text)
+        return binding
+
+    def line_of(self, span: Span) -> str:
+        return f"line {self.sources.locate(span).line}"
+
+    def member_positions(self, struct: Type) -> dict[str, int]:
+        positions = self._member_positions.get(struct)
+        if positions is None:
+            positions = {member.name: position for position, member in enumerate(struct.members)}
+            self._member_positions[struct] = positions
+        return positions
+
+    def count_folding(self, type: Type, span: Span) -> None:
+        """Bound the work on constant arrays and structs, of which a few tokens can copy thousands."""
+        self._folded_components += type.components
+        if self._folded_components > limits.MAX_FOLDED_COMPONENTS:
+            limit = limits.MAX_FOLDED_COMPONENTS
+            raise self.fatal(f"constant expressions handle more than {limit:,} components in all", span)
+
+
+def _default_precisions(is_vertex: bool) -> dict[Type, Precision]:
+    """GLSL ES 3.00 section 4.5.4."""
+    precisions = {TYPES["sampler2D"]: Precision.LOW, TYPES["samplerCube"]: Precision.LOW}
+    precisions[INT] = Precision.HIGH if is_vertex else Precision.MEDIUM
+    if is_vertex:
+        precisions[FLOAT] = Precision.HIGH
+    return precisions

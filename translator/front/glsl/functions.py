@@ -1,0 +1,151 @@
+"""Parses prototypes and function definitions (section 6.1 of both versions)."""
+
+from translator.front.glsl import limits
+from translator.front.glsl.calls import find_overload, result_of, visible_signatures
+from translator.front.glsl.context import Context
+from translator.front.glsl.specifiers import Specifier, precision_qualifiers
+from translator.front.glsl.statements import StatementParser
+from translator.front.glsl.type_names import type_name
+from translator.preprocess import tokens as t
+from translator.preprocess.tokens import Token
+from tree_util import features as feature
+from tree_util.module import Definition
+from tree_util.spans import SourceError
+from tree_util.symbols import Function, Storage, Variable
+from tree_util.types import VOID
+
+
+class FunctionParser(StatementParser):
+    def __init__(self, context: Context, tokens: list[Token]) -> None:
+        super().__init__(context, tokens)
+        self.definitions: dict[Function, Definition] = {}
+        self._prototyped: set[Function] = set()
+
+    def function(self, specifier: Specifier) -> None:
+        """From the name on."""
+        context = self.context
+        name = self.advance()
+        self._check_return_type(specifier)
+        qualifiers = precision_qualifiers(self.precision_of(specifier))
+        written = Function(name.text, specifier.type, self._parameters(), name.span, qualifiers)
+        if name.text == "main" and (written.parameters or written.return_type is not VOID):
+            context.report("'main' must be declared as 'void main()'", name.span)
+        function = self._declare(written, name)
+        if self.token.kind == t.LEFT_BRACE:
+            self._define(function, written)
+            return
+        if not self.accept(t.SEMICOLON):
+            raise self.unexpected("'{' or ';'")
+        if function in self._prototyped:
+            context.require_300("a second prototype of a function", name.span)
+        self._prototyped.add(function)
+
+    def _check_return_type(self, specifier: Specifier) -> None:
+        context = self.context
+        type = specifier.type
+        self.allow_only(specifier, "", "a function's result")
+        if type.has_object or (type.is_array and (type.length == 0 or type.element is VOID)):
+            raise SourceError(f"a function cannot return '{type_name(type)}'", specifier.span)
+        if type.has_array:
+            context.require_300("returning an array, or a struct with one,", specifier.span)
+        if specifier.defines_struct and context.version == 300:
+            context.report("a struct cannot be defined in a function's return type", specifier.span)
+        self.count_private(type, Token(t.IDENTIFIER, type_name(type), specifier.span))
+
+    def _parameters(self) -> list[Variable]:
+        self.expect(t.LEFT_PAREN)
+        parameters: list[Variable] = []
+        if self.token.text == "void" and self.kind_ahead(1) == t.RIGHT_PAREN:
+            self.advance()
+        elif self.token.kind != t.RIGHT_PAREN:
+            parameters.append(self._parameter())
+            while self.accept(t.COMMA):
+                if len(parameters) == limits.MAX_PARAMETERS:
+                    raise SourceError(
+                        f"a function takes at most {len(parameters)} parameters", self.token.span
+                    )
+                parameters.append(self._parameter())
+        self.expect(t.RIGHT_PAREN)
+        return parameters
+
+    def _parameter(self) -> Variable:
+        specifier = self.qualifiers()
+        storage = Storage.IN
+        if specifier.words:
+            self.allow_only(specifier, "const in" if specifier.is_const else "in out inout", "this parameter")
+            storage = {"out": Storage.OUT, "inout": Storage.INOUT}.get(specifier.storage, Storage.IN)
+        self.read_type(specifier)
+        if specifier.defines_struct:
+            self.context.report("a struct cannot be defined in a parameter list", specifier.span)
+        name = self.advance() if self.token.kind == t.IDENTIFIER else Token(t.IDENTIFIER, "", specifier.span)
+        if not name.text and self.token.kind != t.COMMA and self.token.kind != t.RIGHT_PAREN:
+            raise self.unexpected("a name")
+        type = self.sized_type(specifier.type, name)
+        if type.has_object and storage is not Storage.IN:
+            self.context.report(
+                f"a parameter that holds a sampler cannot be '{specifier.storage}'", name.span
+            )
+        self.count_private(type, name)
+        qualifiers = precision_qualifiers(self.precision_of(specifier))
+        return Variable(name.text, type, storage, name.span, qualifiers, is_const=specifier.is_const)
+
+    def _declare(self, function: Function, name: Token) -> Function:
+        """The function itself, or an earlier declaration of it."""
+        context = self.context
+        types = [parameter.type for parameter in function.parameters]
+        for signature in visible_signatures(context, name.text):
+            if context.version == 300 or result_of(signature, types) is not None:
+                context.report(
+                    f"'{name.text}' is a built-in function and cannot be declared again", name.span
+                )
+                break
+        binding = context.scopes.visible.get(name.text)
+        if binding is None or binding.functions is None:
+            context.declare(name).functions = [function]
+            return function
+        earlier = find_overload(binding.functions, types)
+        if earlier is None:
+            if len(binding.functions) == limits.MAX_OVERLOADS:
+                raise context.fatal(
+                    f"'{name.text}' has more than {limits.MAX_OVERLOADS:,} overloads", name.span
+                )
+            binding.functions.append(function)
+            return function
+        difference = _difference(earlier, function)
+        if difference:
+            raise SourceError(f"'{name.text}' has {difference} on {context.line_of(earlier.span)}", name.span)
+        return earlier
+
+    def _define(self, function: Function, written: Function) -> None:
+        context = self.context
+        if function in self.definitions:
+            context.report(
+                f"'{function.name}' already has a body, on {context.line_of(function.span)}", written.span
+            )
+        function.parameters = written.parameters
+        function.span = written.span
+        context.scopes.open()
+        for parameter in function.parameters:
+            if parameter.name:
+                context.declare(Token(t.IDENTIFIER, parameter.name, parameter.span)).variable = parameter
+        # GLSL ES 1.00 lets the body hide a parameter; WebGL and 3.00 do not.
+        if context.version == 100 and not context.is_webgl:
+            context.scopes.open()
+        self.return_type = function.return_type
+        body = self.braces()
+        while context.scopes.level:
+            context.scopes.close()
+        if function.return_type is not VOID and not body.features & feature.RETURN and not context.errors:
+            context.report(f"'{function.name}' never returns a value", function.span)
+        self.definitions[function] = Definition(function, body)
+
+
+def _difference(earlier: Function, later: Function) -> str:
+    """How two declarations with the same parameter types disagree, if they do."""
+    if earlier.return_type is not later.return_type:
+        return f"the return type '{type_name(earlier.return_type)}'"
+    for position, parameter in enumerate(earlier.parameters):
+        other = later.parameters[position]
+        if parameter.storage is not other.storage or parameter.is_const != other.is_const:
+            return f"other qualifiers for parameter {position + 1}"
+    return ""

@@ -1,0 +1,52 @@
+"""Integer and floating-point literals (GLSL ES 3.00 sections 4.1.3 and 4.1.4)."""
+
+import math
+
+from translator.front.glsl.context import Context
+from translator.preprocess import tokens as t
+from translator.preprocess.tokens import Token
+from tree_util.nodes import Constant
+from tree_util.numbers import WORD, round_to_float, to_signed
+from tree_util.spans import SourceError
+from tree_util.types import FLOAT, INT, UINT
+
+
+def number(context: Context, token: Token) -> Constant:
+    text = token.text
+    if "." in text or (("e" in text or "E" in text) and "x" not in text and "X" not in text):
+        return _float(context, token)
+    is_unsigned = text[-1] in "uU"
+    value = t.integer_value(text[:-1] if is_unsigned else text)
+    if value < 0:
+        raise _malformed(token)
+    if is_unsigned:
+        context.require_300("an unsigned integer", token.span)
+    if value > WORD:
+        message = f"{t.quoted(text)} does not fit in 32 bits"
+        if context.version == 300:
+            raise SourceError(message, token.span)
+        context.warn(message, token.span)
+        value = WORD >> 1
+    return (
+        Constant(UINT, [value], token.span) if is_unsigned else Constant(INT, [to_signed(value)], token.span)
+    )
+
+
+def _float(context: Context, token: Token) -> Constant:
+    text = token.text
+    if text[-1] in "fF":
+        context.require_300("the suffix 'f'", token.span)
+        text = text[:-1]
+    if "_" in text:  # Python would take it
+        raise _malformed(token)
+    try:
+        value = round_to_float(float(text))
+    except ValueError:
+        raise _malformed(token) from None
+    if math.isinf(value):
+        context.warn(f"{t.quoted(token.text)} is too large for a float, and becomes infinity", token.span)
+    return Constant(FLOAT, [value], token.span)
+
+
+def _malformed(token: Token) -> SourceError:
+    return SourceError(f"{t.quoted(token.text)} is not a valid number", token.span)

@@ -1,0 +1,53 @@
+"""GLSL's names for its types, and the way back from a type to its name."""
+
+from typing import Final
+
+from tree_util.types import (
+    BOOL_SCALAR,
+    FLOAT4,
+    FLOAT_SCALAR,
+    INT_SCALAR,
+    UINT_SCALAR,
+    VOID,
+    Dimension,
+    ObjectClass,
+    Type,
+    matrix_of,
+    object_of,
+    scalar_of,
+    vector_of,
+)
+
+
+def _name_types() -> dict[str, Type]:
+    types = {"void": VOID}
+    for prefix, scalar in (("", FLOAT_SCALAR), ("i", INT_SCALAR), ("u", UINT_SCALAR), ("b", BOOL_SCALAR)):
+        types[scalar.name] = scalar_of(scalar)
+        for length in (2, 3, 4):
+            types[f"{prefix}vec{length}"] = vector_of(scalar, length)
+    for columns in (2, 3, 4):
+        for rows in (2, 3, 4):
+            types[f"mat{columns}x{rows}"] = matrix_of(FLOAT_SCALAR, columns, rows)
+        types[f"mat{columns}"] = matrix_of(FLOAT_SCALAR, columns, columns)
+    shapes = {"2D": Dimension.D2, "3D": Dimension.D3, "Cube": Dimension.CUBE, "2DArray": Dimension.D2_ARRAY}
+    for suffix, dimension in shapes.items():
+        for prefix in ("", "i", "u"):
+            texel = types[prefix + "vec4"]
+            types[f"{prefix}sampler{suffix}"] = object_of(ObjectClass.COMBINED_SAMPLER, dimension, texel)
+        if dimension is not Dimension.D3:
+            types[f"sampler{suffix}Shadow"] = object_of(ObjectClass.SHADOW_SAMPLER, dimension, FLOAT4)
+    return types
+
+
+TYPES: Final = _name_types()
+_NAMES: Final = {type: name for name, type in TYPES.items()}
+
+
+def type_name(type: Type) -> str:
+    if type.is_array:
+        return f"{type_name(type.element)}[{type.length or ''}]"
+    return (type.name or "struct {...}") if type.is_struct else _NAMES[type]
+
+
+def type_list(types: list[Type]) -> str:
+    return ", ".join([type_name(type) for type in types])
