@@ -71,9 +71,4 @@ def to_kind(value: Number, kind: Kind) -> Number:
 
 
 def to_scalar(value: Number, scalar: Scalar) -> Number:
-    if scalar.is_literal:
-        if scalar.kind is Kind.FLOAT:
-            return float(value)
-        if isinstance(value, int):
-            return (value + 2**63) % 2**64 - 2**63
-    return to_kind(value, scalar.kind)
+    return float(value) if scalar.is_literal and scalar.kind is Kind.FLOAT else to_kind(value, scalar.kind)

@@ -260,7 +260,7 @@ BARRIERS: Final = {
     for name in (f"{scope}MemoryBarrier", f"{scope}MemoryBarrierWithGroupSync")
 }
 
-EVALUATE_AT_CENTROID: Final = _query("EvaluateAttributeAtCentroid")
+EVALUATE_AT_CENTROID: Final = _query("EvaluateAttributeCentroid")
 EVALUATE_AT_SAMPLE: Final = _query("EvaluateAttributeAtSample")
 EVALUATE_SNAPPED: Final = _query("EvaluateAttributeSnapped")
 TARGET_SAMPLE_COUNT: Final = _query("GetRenderTargetSampleCount")

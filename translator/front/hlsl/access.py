@@ -4,7 +4,7 @@ from typing import Final
 
 from translator.front.hlsl import codes
 from translator.front.hlsl.context import Context
-from translator.front.hlsl.conversions import concrete, convert, implicit, is_single
+from translator.front.hlsl.conversions import concrete, convert, implicit
 from translator.front.hlsl.type_names import spell
 from tree_util import build
 from tree_util.fold import kept_components
@@ -12,6 +12,7 @@ from tree_util.nodes import Access, Constant, Convert, Expression, Field, Index,
 from tree_util.spans import SourceError, Span
 from tree_util.symbols import Storage
 from tree_util.types import INT, UINT, UINT_SCALAR, Dimension, Kind, ObjectClass, Type, numeric_of
+from tree_util.walk import root_variable
 
 # How many components locate a texel, with the layer of an array.
 COORDINATES: Final = {
@@ -88,9 +89,19 @@ def member(base: Expression, name: str, span: Span) -> Expression:
     raise SourceError(f"invalid subscript '{name}' for '{spell(type)}'", span, codes.BAD_SUBSCRIPT)
 
 
+def check_texel(texture: Type, span: Span, context: Context) -> None:
+    texel = texture.element
+    is_typed = texture.object_class is ObjectClass.TEXTURE or texture.object_class is ObjectClass.RW_TEXTURE
+    if is_typed and not (texel.is_scalar or texel.is_vector):
+        context.refuse_if_reached(f"'{spell(texture)}' is not supported: use a vector as its element", span)
+
+
 def texel_position(texture: Type, position: Expression, context: Context) -> Expression:
     count = COORDINATES[texture.dimension]
-    if not position.type.is_numeric or position.type.components not in (1, count):
+    check_texel(texture, position.span, context)
+    if not (
+        position.type.is_scalar if count == 1 else position.type.is_vector and position.type.length == count
+    ):
         message = f"invalid type for index: '{spell(texture)}' takes {count} integer components"
         raise SourceError(message, position.span, codes.BAD_INDEX)
     return implicit(position, numeric_of(UINT_SCALAR, count), context)
@@ -106,15 +117,13 @@ def element(base: Expression, position: Expression, span: Span, context: Context
     if not (type.is_array or type.is_vector or type.is_matrix):
         message = "array, matrix, vector, or indexable object type expected in index expression"
         raise SourceError(message, span, codes.NOT_INDEXABLE)
-    if not is_single(position.type):
+    if not position.type.is_scalar:
         raise SourceError("invalid type for index: it must be a scalar", position.span, codes.BAD_INDEX)
     position = convert(position, UINT if position.type.kind is Kind.UINT else INT)
-    if not isinstance(position, Constant):
-        return Index(concrete(base), position, span)
-    if not 0 <= position.values[0] < type.length:
-        message = f"array index out of bounds: {position.values[0]} in '{spell(type)}'"
-        raise SourceError(message, span, codes.INDEX_OUT_OF_BOUNDS)
-    return build.index(base, position, span)
+    if isinstance(position, Constant) and 0 <= position.values[0] < type.length:
+        return build.index(base, position, span)
+    # Like FXC, the back end refuses a constant that is out of range only in code that can run.
+    return Index(concrete(base), position, span)
 
 
 def _without_cast(node: Expression) -> Expression:
@@ -130,10 +139,22 @@ def _without_cast(node: Expression) -> Expression:
     return node
 
 
+def is_leading_part(node: Convert) -> bool:
+    """Whether a cast gives the top left corner of a matrix, or the first members of a struct."""
+    source, type = node.operand.type, node.type
+    if source.is_matrix and type.is_matrix:
+        return type.components < source.components
+    count = len(type.members)
+    return type.is_struct and source.is_struct and type.members == source.members[:count]
+
+
 def is_writable(node: Expression) -> bool:
     while isinstance(node, Access):
         if node.base.type.is_object:
-            return node.base.type.object_class in _WRITABLE_OBJECTS
+            root = root_variable(node)
+            return node.base.type.object_class in _WRITABLE_OBJECTS and not (
+                root is not None and root.is_const
+            )
         node = node.base
     if not isinstance(node, Symbol):
         return False
@@ -150,6 +171,7 @@ def writable(node: Expression, context: Context) -> Expression:
             raise SourceError("l-value specifies a component twice", node.span, codes.CONST_LVALUE)
         part = part.base
     if isinstance(part, Symbol):
+        context.written.add(part.variable)
         storage = part.variable.storage
         if storage is Storage.UNIFORM or storage is Storage.BUFFER:
             context.write_uniform(part.variable, node.span)

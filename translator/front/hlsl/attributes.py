@@ -54,7 +54,10 @@ def statement_hint(keyword: str, attributes: list[Attribute], context: Context) 
 def unroll_limit(attributes: list[Attribute]) -> int:
     for attribute in attributes:
         if attribute.name.lower() == "unroll" and attribute.arguments:
-            return max(0, constant_integer(attribute.arguments[0]) or 0)
+            limit = constant_integer(attribute.arguments[0])
+            if limit is None or limit < 0:
+                raise SourceError("unroll takes a constant that is not negative", attribute.span, 3084)
+            return limit
     return 0
 
 

@@ -4,7 +4,7 @@ from typing import Final
 
 from translator.front.hlsl import codes
 from translator.profiles import Profile
-from tree_util.nodes import Declare
+from tree_util.nodes import Declare, Hint
 from tree_util.spans import SourceError, Span
 from tree_util.symbols import Function, Origin, Storage, Variable
 from tree_util.types import Type
@@ -14,10 +14,11 @@ _MAX_WARNINGS: Final = 1000
 
 
 class Context:
-    def __init__(self, profile: Profile, is_compatible: bool, is_strict: bool) -> None:
+    def __init__(self, profile: Profile, is_compatible: bool, is_strict: bool, branch_hint: Hint) -> None:
         self.profile = profile
         self.is_compatible = is_compatible  # Direct3D 9's rules hold: `/Gec`
         self.is_strict = is_strict  # its syntax is refused: `/Ges`
+        self.branch_hint = branch_hint  # for an `if` without an attribute: `/Gfa` and `/Gfp`
         self.warnings: list[SourceError] = []
         self.globals: list[Declare] = []
         self.bases: dict[Type, Type] = {}  # of derived structs
@@ -26,6 +27,8 @@ class Context:
         self.faults: dict[Function, SourceError] = {}
         # Each uniform that the shader writes has become a private copy. These are the originals.
         self.originals: dict[Variable, Variable] = {}
+        self.written: set[Variable] = set()  # used as an lvalue so far
+        self.unwritten: dict[Function, Variable] = {}  # an `out` parameter that the body never writes
         self.mentions_double = False
         self._work = 0
         self.span: Span = 0  # of the declaration or statement being read
@@ -40,6 +43,10 @@ class Context:
         if self.function is None:
             raise error
         self.faults.setdefault(self.function, error)
+
+    def refuse_if_strict(self, what: str, span: Span) -> None:
+        if self.is_strict:
+            raise SourceError(f"{what} is deprecated in strict mode", span, codes.DEPRECATED)
 
     def spend(self, components: int) -> None:
         self._work += components

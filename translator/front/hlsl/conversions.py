@@ -75,13 +75,11 @@ def object_converts(source: Type, target: Type) -> bool:
         return target.is_object
     if source is SAMPLER_BLOCK:
         return is_sampler(target)
-    # `sampler` stands for a sampler of any dimension.
-    if source.object_class is ObjectClass.SAMPLER_STATE:
+    if source.object_class is ObjectClass.SAMPLER_STATE:  # `sampler` stands for one of any dimension
         return target.object_class is ObjectClass.COMBINED_SAMPLER
-    return (
-        source.object_class is ObjectClass.COMBINED_SAMPLER
-        and target.object_class is ObjectClass.SAMPLER_STATE
-    )
+    # Multisampled textures may differ in their declared sample counts.
+    is_texture = source.object_class is ObjectClass.TEXTURE and target.object_class is ObjectClass.TEXTURE
+    return is_texture and source.dimension is target.dimension and source.element is target.element
 
 
 def converts_implicitly(source: Type, target: Type, context: Context) -> bool:
@@ -129,9 +127,7 @@ def convert(node: Expression, target: Type) -> Expression:
     source = node.type
     if source is target:
         return node
-    if source.scalar.is_literal and source.kind is Kind.INT and target.kind is not Kind.INT:
-        node = concrete(node)  # FXC wraps 3000000000 to 32 bits on its way to a float
-    elif source.scalar.is_literal and not target.innermost.is_numeric:
+    if source.scalar.is_literal and not target.innermost.is_numeric:
         node = concrete(node)
     if source.is_matrix and target.is_matrix and source.length < target.length and source.components > 1:
         node = build.convert(vector_of(node.type.scalar, source.components), node, node.span)

@@ -6,6 +6,7 @@ from translator.front.hlsl import codes, keywords
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Scope
+from translator.front.hlsl.type_names import BUILT_IN_TYPES
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
 from tree_util.nodes import MAX_DEPTH, Node
@@ -66,7 +67,9 @@ class Cursor:
     def expect_name(self) -> Token:
         """The name that a declaration introduces."""
         token = self.token
-        if token.kind == keywords.TYPE_NAME and keywords.is_predefined_typedef(token.text):
+        if token.kind == keywords.TYPE_NAME and BUILT_IN_TYPES[token.text].is_numeric:
+            if self.scope is self.root:
+                raise SourceError(f"redefinition of '{token.text}'", token.span, codes.REDEFINITION)
             for other in self.tokens:  # from now on the scopes decide what this name means
                 if other.kind == keywords.TYPE_NAME and other.text == token.text:
                     other.kind = tk.IDENTIFIER

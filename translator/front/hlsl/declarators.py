@@ -9,22 +9,22 @@ from tree_util.types import Type
 
 PRIMITIVES: Final = ("point", "line", "triangle", "lineadj", "triangleadj")
 
-_ANYWHERE: Final = "const row_major column_major unorm snorm precise volatile "
+_ANYWHERE: Final = "row_major column_major unorm snorm precise "
 _INTERPOLATION: Final = "nointerpolation linear centroid noperspective sample "
 _ALLOWED: Final = {
     what: frozenset(words.split())
     for what, words in {
         "global variable": _ANYWHERE
         + _INTERPOLATION
-        + "static uniform extern shared groupshared globallycoherent",
-        "local variable": _ANYWHERE + _INTERPOLATION + "static globallycoherent",
+        + "const static uniform extern shared groupshared globallycoherent",
+        "local variable": _ANYWHERE + _INTERPOLATION + "const volatile static globallycoherent",
         "parameter": _ANYWHERE
         + _INTERPOLATION
-        + "in out inout uniform globallycoherent "
+        + "const in out inout uniform globallycoherent "
         + " ".join(PRIMITIVES),
-        "member": _ANYWHERE + _INTERPOLATION + "static globallycoherent",
-        "function": _ANYWHERE + _INTERPOLATION + "static inline export",
-        "type": _ANYWHERE,
+        "member": _ANYWHERE + _INTERPOLATION + "globallycoherent",
+        "function": _ANYWHERE + _INTERPOLATION + "const static inline export",
+        "type": _ANYWHERE + "const volatile",
     }.items()
 }
 _CONFLICTS: Final = (
@@ -81,6 +81,14 @@ class Declarator:
         self.semantic = ""
         self.offset = -1
         self.reservations: list[Reservation] = []
+
+    def reserve(self, reservation: Reservation) -> None:
+        for other in self.reservations:
+            if (other.bank, other.profile) == (reservation.bank, reservation.profile):
+                if other.index != reservation.index:
+                    raise SourceError(f"'{self.name}' has conflicting registers", self.span, 3115)
+                return
+        self.reservations.append(reservation)
 
     def refuse_offset(self) -> None:
         if self.offset >= 0:

@@ -10,7 +10,7 @@ from tree_util.module import Buffer, Definition, Module
 from tree_util.nodes import Call, Declare, Expression, Node, Symbol
 from tree_util.spans import SourceError, SourceMap
 from tree_util.symbols import Function, Storage, Variable
-from tree_util.types import Type
+from tree_util.types import HALF_SCALAR, Type
 from tree_util.walk import descendants
 
 
@@ -87,6 +87,20 @@ def _with_originals(nodes: list[Declare], copies: list[Declare], context: Contex
     return result
 
 
+def _refuse_halves(nodes: list[Declare]) -> None:
+    for node in nodes:
+        variable = node.variable
+        if (
+            variable.type.scalar is HALF_SCALAR
+            and variable.type.is_numeric
+            and variable.storage is not Storage.GLOBAL
+        ):
+            message = (
+                f"'{variable.name}': global variables cannot use the 'half' type without compatibility mode"
+            )
+            raise SourceError(message, node.span, 3650)
+
+
 def _make_uniform(parameter: Variable) -> None:
     if parameter.is_written_by_callee:
         message = f"'{parameter.name}': an entry point's output cannot hold objects"
@@ -110,7 +124,13 @@ def build_module(
             _make_uniform(parameter)
     roots = [call for node in context.globals for call in _calls(node)]
     reached = _reached([*roots, Call(entry, [], entry.span)], definitions, context)
+    for function, parameter in context.unwritten.items():
+        if function in reached and function is not entry and parameter.type.components:
+            message = f"'{function.name}': output parameter '{parameter.name}' not completely initialized"
+            raise SourceError(message, parameter.span, 3508)
     variables = context.globals
+    if not context.is_compatible:
+        _refuse_halves(variables + [member for buffer in buffers for member in buffer.members])
     if context.originals:
         copies: list[Declare] = []
         variables = _with_originals(variables, copies, context)

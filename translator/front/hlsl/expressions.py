@@ -1,6 +1,5 @@
 """Parses expressions by precedence climbing. Each node is typed and folded as it is made."""
 
-import math
 from typing import Final
 
 from translator.front.hlsl import access, keywords, literals, operators
@@ -91,7 +90,7 @@ class ExpressionParser(NameParser):
             return self._parenthesized()
         if kind == tk.MINUS or kind == tk.PLUS or kind == tk.BANG or kind == tk.TILDE:
             self.advance()
-            return operators.unary(_UNARY.get(kind), self._operand(), token.span)
+            return operators.unary(_UNARY.get(kind), self._operand(), token.span, self.context)
         if kind == tk.INCREMENT or kind == tk.DECREMENT:
             self.advance()
             opcode = op.ADD if kind == tk.INCREMENT else op.SUBTRACT
@@ -107,7 +106,7 @@ class ExpressionParser(NameParser):
             return self.at_scoped_type()
         if following != tk.RIGHT_PAREN and following != tk.LEFT_BRACKET:
             return False
-        return not self.scope.is_hidden_type(token.text) and self.find_type(token.text) is not None
+        return not self.scope.is_variable(token.text) and self.find_type(token.text) is not None
 
     def _parenthesized(self) -> Expression:
         span = self.advance().span
@@ -146,7 +145,7 @@ class ExpressionParser(NameParser):
         token = self.token
         kind = token.kind
         if kind == tk.NUMBER:
-            return self._number()
+            return literals.number(self.advance().text, token.span)
         if kind == keywords.TYPE_NAME or kind == keywords.TEMPLATE:
             type = (
                 BUILT_IN_TYPES[self.advance().text] if kind == keywords.TYPE_NAME else self.specifier().type
@@ -162,12 +161,26 @@ class ExpressionParser(NameParser):
             return literals.character(self.advance().text, token.span)
         return self._effect_value()
 
-    def _number(self) -> Expression:
-        token = self.advance()
-        if self.token.kind == tk.HASH and self.peek().text == "INF" and token.text.endswith("."):
-            self.move_to(self.position + 2)
-            return Constant(literals.LITERAL_FLOAT, [math.inf], token.span)
-        return literals.number(token.text, token.span)
+    def state_block(self) -> None:
+        """`{ name = value; ... }`, or a list of those. The values mean something to effects only."""
+        self.enter()
+        self.expect(tk.LEFT_BRACE)
+        while not self.accept(tk.RIGHT_BRACE):
+            if self.token.kind == tk.LEFT_BRACE:
+                self.state_block()
+                self.accept(tk.COMMA)
+                continue
+            self.expect_word()
+            if self.token.kind not in (tk.ASSIGN, tk.LEFT_BRACKET, tk.LEFT_PAREN):
+                raise self.unexpected("'='")
+            while not self.accept(tk.SEMICOLON):
+                if self.token.kind == tk.LEFT_BRACE:
+                    self.skip_group(tk.LEFT_BRACE, tk.RIGHT_BRACE)
+                elif self.token.kind == tk.RIGHT_BRACE or self.token.kind == tk.END:
+                    raise self.unexpected("';'")
+                else:
+                    self.advance()
+        self.leave()
 
     def _effect_value(self) -> Expression:
         """A value that only an effect file's techniques use. It is read over, and reaches no output."""
@@ -189,7 +202,11 @@ class ExpressionParser(NameParser):
         elif kind == keywords.ASM or (kind == keywords.STATE_BLOCK and self.context.function is None):
             if self.advance().text == "sampler_state":
                 type = SAMPLER_BLOCK
-            self.skip_group(tk.LEFT_BRACE, tk.RIGHT_BRACE)
+                self.context.refuse_if_strict("the '= sampler_state' syntax", token.span)
+            if kind == keywords.ASM:
+                self.skip_group(tk.LEFT_BRACE, tk.RIGHT_BRACE)
+            else:
+                self.state_block()
         else:
             raise self.unexpected()
         return Constant(type, [0], token.span)

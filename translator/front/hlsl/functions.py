@@ -7,28 +7,18 @@ from translator.front.hlsl.context import Context
 from translator.front.hlsl.declarators import Declarator, Specifier, qualifiers_of
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Attribute, Overload, Scope
-from translator.front.hlsl.statements import StatementParser, can_complete
+from translator.front.hlsl.statements import StatementParser
 from translator.front.hlsl.variables import redefinition
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
-from tree_util import features as feature
+from tree_util.build import constant_values
 from tree_util.module import Definition
-from tree_util.nodes import Block, Expression
+from tree_util.nodes import Expression
 from tree_util.spans import SourceError
 from tree_util.symbols import Function, Origin, Storage, Variable
 from tree_util.types import VOID, Type
-from tree_util.walk import descendants, root_variable, writes_operand
 
 MAX_PARAMETERS: Final = 255
-
-
-def _writes(body: Block, variable: Variable) -> bool:
-    for node in descendants(body, feature.SIDE_EFFECT):
-        if isinstance(node, Expression):
-            for position, operand in enumerate(node.operands):
-                if writes_operand(node, position) and root_variable(operand) is variable:
-                    return True
-    return False
 
 
 def _has_same_signature(a: Overload, b: Overload) -> bool:
@@ -55,6 +45,7 @@ class FunctionParser(StatementParser):
         defaults: list[Expression | None] = []
         uniforms: list[Variable] = []
         self.expect(tk.LEFT_PAREN)
+        outer, self.scope = self.scope, Scope(self.scope)
         if self.token.text == "void" and self.peek().kind == tk.RIGHT_PAREN:
             self.advance()
         while not self.accept(tk.RIGHT_PAREN):
@@ -63,6 +54,7 @@ class FunctionParser(StatementParser):
             if len(parameters) == MAX_PARAMETERS:
                 raise SourceError(f"a function may have at most {MAX_PARAMETERS} parameters", self.token.span)
             self._parameter(parameters, defaults, uniforms)
+        self.scope = outer
         result = Declarator(name.text, specifier.type, name.span)
         self.bindings(result)
         result.refuse_offset()
@@ -76,6 +68,7 @@ class FunctionParser(StatementParser):
         function = Function(scope.prefix + name.text, result.type, parameters, name.span, qualifiers)
         overload = Overload(name.text, function, defaults, owner)
         overload.uniforms = uniforms
+        overload.is_static = specifier.has("static")
         return overload
 
     def _parameter(
@@ -99,6 +92,10 @@ class FunctionParser(StatementParser):
             raise SourceError(
                 f"'{name}': output parameters cannot have default values", span, codes.OUTPUT_DEFAULT
             )
+        if default is not None and (constant_values(default) is None or variable.type.has_object):
+            raise SourceError(
+                f"'{name}': a default value must be a literal expression", span, codes.NOT_CONSTANT
+            )
         parameters.append(variable)
         defaults.append(default)
         if specifier.has("uniform"):
@@ -107,7 +104,7 @@ class FunctionParser(StatementParser):
     def register(self, overload: Overload, scope: Scope) -> Overload:
         """Enter a signature in its scope, or give the earlier declaration that it repeats."""
         function = overload.function
-        if overload.name in scope.variables:
+        if overload.name in scope.variables or overload.name in scope.types:
             raise redefinition(overload.name, function.span)
         overloads = scope.functions.setdefault(overload.name, [])
         self.context.spend(len(overloads))
@@ -123,6 +120,9 @@ class FunctionParser(StatementParser):
                 is_same = all(x.storage is y.storage for x, y in zip(known.parameters, overload.parameters))
                 if known.function.return_type is not function.return_type:
                     raise redefinition(overload.name, function.span)
+                if is_same and any(default is not None for default in overload.defaults):
+                    message = "default parameters can only be provided in the first prototype"
+                    raise SourceError(message, function.span, 3114)
                 if is_same:
                     return known
         overloads.append(overload)
@@ -165,13 +165,10 @@ class FunctionParser(StatementParser):
         for parameter in function.parameters:
             self.introduce(parameter.name, parameter)
         body = self.function_block()
-        if function.return_type is not VOID and can_complete(body, False):
-            if not body.features & feature.RETURN:
-                message = f"'{function.name}': function must return a value"
-                raise SourceError(message, function.span, codes.MUST_RETURN_VALUE)
-            message = f"'{function.name}': Not all control paths return a value"
-            self.context.refuse_if_reached(message, function.span, codes.MISSING_RETURN)
-        if this is not None and not _writes(body, this):
+        for parameter in written.parameters:
+            if parameter.storage is Storage.OUT and parameter not in self.context.written:
+                self.context.unwritten.setdefault(function, parameter)
+        if this is not None and this not in self.context.written:
             this.storage = Storage.IN
         self.scope, self.this, self.context.function = outer_scope, outer_this, outer_function
         known.definition = Definition(function, body)

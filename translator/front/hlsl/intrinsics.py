@@ -4,7 +4,8 @@ A row gives the opcode, the component types that it accepts, and one letter for 
 for the result:
 
     T  the arguments' common shape    V  the same, but no matrix    M  a square matrix
-    s  a scalar     2, 3, 4  a vector of that length     o  an output of shape T     -  nothing
+    s  a scalar     1  a scalar, or what truncates to one     2, 3, 4  a vector of that length
+    o  an output of shape T           -  nothing
 """
 
 from typing import Final
@@ -17,12 +18,12 @@ from translator.front.hlsl.operators import common_scalar
 from translator.front.hlsl.overloads import no_overload
 from translator.front.hlsl.products import multiply
 from translator.front.hlsl.resource_intrinsics import RESOURCE_INTRINSICS, resource_intrinsic
-from translator.front.hlsl.type_names import DOUBLE_SCALAR
+from translator.front.hlsl.type_names import DOUBLE_SCALAR, spell
 from tree_util import build
 from tree_util import opcodes as op
-from tree_util.nodes import Constant, Expression, Operation
+from tree_util.nodes import Comma, Constant, Expression, Operation
 from tree_util.opcodes import Opcode
-from tree_util.spans import Span
+from tree_util.spans import SourceError, Span
 from tree_util.types import (
     BOOL_SCALAR,
     FLOAT_SCALAR,
@@ -76,7 +77,7 @@ def _table() -> dict[str, Intrinsic]:
     add(_REAL, "VV", "s", [op.DISTANCE])
     add(_REAL, "V", "T", [op.NORMALIZE])
     add(_REAL, "VV", "T", [op.REFLECT])
-    add(_REAL, "VVs", "T", [op.REFRACT])
+    add(_REAL, "VV1", "T", [op.REFRACT])
     add(_REAL, "VVV", "T", [op.FACE_FORWARD])
     add(_REAL, "33", "3", [op.CROSS])
     add(_REAL, "sss", "4", [op.LIT])
@@ -88,18 +89,19 @@ def _table() -> dict[str, Intrinsic]:
     add(_NUMBER, "VV", "s", [op.DOT])
     add(_NUMBER, "44", "4", [op.DST])
     add(_TRUTH, "T", "s", [op.ANY, op.ALL])
-    add(_INTEGER, "T", "T", [op.FIRST_BIT_HIGH, op.FIRST_BIT_LOW], 50)
-    add(_UNSIGNED, "T", "T", [op.COUNT_BITS, op.REVERSE_BITS], 50)
+    add(_INTEGER, "T", "T", [op.FIRST_BIT_HIGH, op.FIRST_BIT_LOW], 40)
+    add(_UNSIGNED, "T", "T", [op.COUNT_BITS, op.REVERSE_BITS], 40)
     add(_UNSIGNED, "T", "T", [op.F16_TO_F32], 40)
-    add(_UNSIGNED, "s24", "4", [op.MSAD4], 40)
+    add(_UNSIGNED, "s24", "4", [op.MSAD4], 50)
     table["fmod"] = Intrinsic(op.REMAINDER, _REAL, "TT", "T", 0)
     return table
 
 
 _INTRINSICS: Final = _table()
 _BIT_CASTS: Final = {"asfloat": op.AS_FLOAT, "asint": op.AS_INT, "asuint": op.AS_UINT}
-_MESSAGES: Final = ("printf", "errorf", "abort")
+_MESSAGES: Final = ("printf", "errorf")
 _UNSUPPORTED: Final = {
+    "abort": "it is not supported",
     "asdouble": "doubles are not supported",
     "fma": "doubles are not supported",
     "noise": "only texture shaders have it, and they are not supported",
@@ -128,10 +130,13 @@ def intrinsic(name: str, arguments: list[Expression], span: Span, context: Conte
         result = _apply(row, arguments, span, context)
     elif name in RESOURCE_INTRINSICS:
         result = resource_intrinsic(name, arguments, span, context)
-    elif name in _UNSUPPORTED or name in _MESSAGES:
-        reason = _UNSUPPORTED.get(name, "debugging messages are not supported")
-        context.refuse_if_reached(f"'{name}': {reason}", span)
-        return Constant(VOID, [], span) if name in _MESSAGES or not arguments else concrete(arguments[0])
+    elif name in _MESSAGES:
+        # Only Direct3D's debug layer would show the message.
+        effects = [argument for argument in arguments if argument.has_side_effects]
+        result = Comma([*effects, Constant(VOID, [], span)], span) if effects else Constant(VOID, [], span)
+    elif name in _UNSUPPORTED:
+        context.refuse_if_reached(f"'{name}': {_UNSUPPORTED[name]}", span)
+        result = concrete(arguments[0]) if arguments else Constant(VOID, [], span)
     elif name == "mul":
         if len(arguments) == 2 and arguments[0].type.is_numeric and arguments[1].type.is_numeric:
             result = multiply(arguments[0], arguments[1], span, context)
@@ -146,14 +151,14 @@ def intrinsic(name: str, arguments: list[Expression], span: Span, context: Conte
 def _transpose(operand: Expression, span: Span) -> Expression | None:
     type = operand.type
     if not type.is_matrix:
-        return operand if type.is_scalar else None
+        return convert(operand, matrix_of(type.scalar, 1, 1)) if type.is_scalar else None
     return build.operation(op.TRANSPOSE, matrix_of(type.scalar, type.width, type.length), [operand], span)
 
 
 def _bit_cast(name: str, operand: Expression, span: Span, context: Context) -> Expression | None:
     opcode = _BIT_CASTS[name]
     type = operand.type
-    if type.kind is Kind.BOOL or type.scalar is DOUBLE_SCALAR:
+    if type.kind is Kind.BOOL or type.scalar is DOUBLE_SCALAR or type.scalar.name.startswith("min"):
         return None
     if context.profile.major < 4:
         context.refuse_if_reached(f"{context.profile.name} has no '{name}'", span, codes.NOT_IN_PROFILE)
@@ -170,13 +175,12 @@ def _component_type(row: Intrinsic, arguments: list[Expression]) -> Scalar:
         return BOOL_SCALAR if domain == _TRUTH else UINT_SCALAR
     scalar = arguments[0].type.scalar
     for i in range(len(arguments)):
-        if row.parameters[i] != "o":
-            scalar = common_scalar(scalar, arguments[i].type.scalar)
+        scalar = common_scalar(scalar, arguments[i].type.scalar)
     if domain == _REAL:
         return scalar if scalar.kind is Kind.FLOAT else FLOAT_SCALAR
     if domain == _INTEGER:
         return UINT_SCALAR if scalar.kind is Kind.UINT else INT_SCALAR
-    return INT_SCALAR if scalar is BOOL_SCALAR else scalar
+    return FLOAT_SCALAR if scalar is BOOL_SCALAR else scalar
 
 
 def _common_shape(row: Intrinsic, arguments: list[Expression]) -> Type | None:
@@ -187,12 +191,11 @@ def _common_shape(row: Intrinsic, arguments: list[Expression]) -> Type | None:
         letter = row.parameters[i]
         if not type.is_numeric:
             return None
-        if type.is_scalar:
+        if type.is_scalar or (letter == "1" and type.is_vector):
             continue
-        if letter == "s":
-            if type.components > 1:
-                return None
-        elif letter in "234":
+        if letter == "s" or letter == "1":
+            return None
+        if letter in "234":
             if type.is_matrix or type.length < int(letter):
                 return None
         elif type.is_matrix:
@@ -208,11 +211,11 @@ def _common_shape(row: Intrinsic, arguments: list[Expression]) -> Type | None:
             return None
         elif shape.is_scalar or type.length < shape.length:
             shape = type
-    return shape
+    return vector_of(FLOAT_SCALAR, 1) if shape.is_scalar and row.parameters[0] == "V" else shape
 
 
 def _type_for(letter: str, shape: Type) -> Type:
-    if letter == "s":
+    if letter == "s" or letter == "1":
         return scalar_of(shape.scalar)
     return vector_of(shape.scalar, int(letter)) if letter in "234" else shape
 
@@ -233,6 +236,9 @@ def _apply(row: Intrinsic, arguments: list[Expression], span: Span, context: Con
         argument = arguments[i]
         letter = row.parameters[i]
         if letter == "o":
+            if argument.type.components != shape.components:
+                message = f"'{opcode.name}': cannot convert its output to '{spell(argument.type)}'"
+                raise SourceError(message, argument.span, codes.CANNOT_CONVERT)
             operands.append(output_argument(argument, shape, context))
         elif opcode.per_component and argument.type.is_scalar:
             operands.append(convert(argument, scalar_of(scalar)))
@@ -246,4 +252,6 @@ def _apply(row: Intrinsic, arguments: list[Expression], span: Span, context: Con
     if opcode is op.COLOR_TO_UBYTE4:
         result = result.with_scalar(INT_SCALAR)
     value = build.operation(opcode, result.with_scalar(opcode.result or result.scalar), operands, span)
+    if row.domain == _INTEGER:
+        return convert(value, result.with_scalar(UINT_SCALAR))
     return convert(value, result.with_scalar(INT_SCALAR)) if opcode is op.SIGN else value

@@ -2,11 +2,11 @@
 
 from typing import Final
 
-from translator.front.hlsl.type_names import BUILT_IN_TYPES, SCALARS, TEMPLATES
+from translator.front.hlsl.type_names import BUILT_IN_TYPES, TEMPLATES
 from translator.preprocess.tokens import IDENTIFIER, Token
 
 # A declaration starts with one of the first five, or with an identifier.
-TYPE_NAME: Final = 64  # `float4`, which a declaration may hide, or `float`, which it may not
+TYPE_NAME: Final = 64  # a numeric one is no keyword: a declaration in an inner scope may hide it
 TEMPLATE: Final = 65  # it may have arguments in angle brackets
 STRUCT: Final = 66
 MODIFIER: Final = 67
@@ -38,16 +38,12 @@ ASM: Final = 91
 RESERVED: Final = 92
 
 # These are modifiers in front of a type, and ordinary names anywhere else.
-SOFT_MODIFIERS: Final = frozenset(
-    "linear centroid noperspective sample point line triangle lineadj triangleadj globallycoherent".split()
-)
+SOFT_MODIFIERS: Final = ("sample", "precise", "globallycoherent")
 
 LATER_FEATURES: Final = {
     "interface": "interfaces are",
     "InputPatch": "hull and domain shaders are",
     "OutputPatch": "hull and domain shaders are",
-    "ConstantBuffer": "shader model 5.1's constant buffer views are",
-    "TextureBuffer": "shader model 5.1's texture buffer views are",
     **{
         "RasterizerOrdered" + name[2:]: "rasterizer ordered views are"
         for name in [*TEMPLATES, "RWByteAddressBuffer"]
@@ -58,12 +54,13 @@ LATER_FEATURES: Final = {
 _WORDS: Final = {
     TEMPLATE: "vector matrix unsigned",
     STRUCT: "struct class",
-    MODIFIER: "const static uniform extern volatile shared groupshared precise inline export in out inout "
-    "row_major column_major nointerpolation unorm snorm",
+    MODIFIER: "const static uniform extern volatile shared groupshared inline export in out inout "
+    "row_major column_major nointerpolation linear centroid noperspective unorm snorm "
+    "point line triangle lineadj triangleadj",
     TYPEDEF: "typedef",
     BUFFER: "cbuffer tbuffer",
     NAMESPACE: "namespace",
-    TECHNIQUE: "technique technique10 technique11 fxgroup",
+    TECHNIQUE: "technique Technique TECHNIQUE technique10 technique11 fxgroup",
     IF: "if",
     ELSE: "else",
     FOR: "for",
@@ -82,10 +79,10 @@ _WORDS: Final = {
     PACKOFFSET: "packoffset",
     STATE_BLOCK: "sampler_state stateblock_state",
     COMPILE: "compile compile_fragment",
-    ASM: "asm asm_fragment",
+    ASM: "asm Asm ASM asm_fragment",
     RESERVED: "auto catch char const_cast delete dynamic_cast enum explicit friend goto long mutable new "
     "operator private protected public reinterpret_cast short signed sizeof static_cast template throw "
-    "try typename union using virtual pass",
+    "try typename union using virtual pass Pass PASS decl",
 }
 
 _KINDS: Final[dict[str, int]] = {
@@ -102,11 +99,6 @@ def mark_keywords(tokens: list[Token]) -> None:
             kind = _KINDS.get(token.text)
             if kind is not None:
                 token.kind = kind
-
-
-def is_predefined_typedef(name: str) -> bool:
-    """Whether a built-in type's name is free for a declaration to take."""
-    return name == "dword" or (name not in SCALARS and BUILT_IN_TYPES[name].is_numeric)
 
 
 def is_word(token: Token) -> bool:

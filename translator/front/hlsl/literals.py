@@ -13,7 +13,7 @@ from tree_util.types import FLOAT, HALF_SCALAR, INT, LITERAL_FLOAT_SCALAR, LITER
 LITERAL_INT: Final = scalar_of(LITERAL_INT_SCALAR)
 LITERAL_FLOAT: Final = scalar_of(LITERAL_FLOAT_SCALAR)
 
-_INTEGER: Final = re.compile(r"(0x[0-9a-f]{1,40}|0[0-7]{0,40}|[1-9][0-9]{0,40})(u?l{0,2}|l{1,2}u)")
+_INTEGER: Final = re.compile(r"(0x[0-9a-f]{1,40}|0[0-7]{0,40}|[1-9][0-9]{0,40})(u?l?|lu)")
 _FLOAT: Final = re.compile(r"((?:[0-9]+\.[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[0-9]+e[-+]?[0-9]+)([fhl]?)")
 _FLOAT_TYPES: Final = {
     "": LITERAL_FLOAT,
@@ -26,7 +26,7 @@ _ESCAPES: Final = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "
 
 def number(text: str, span: Span) -> Constant:
     text = text.lower()
-    match = _FLOAT.fullmatch(text)
+    match = _FLOAT.fullmatch(text.replace("1.#inf", "1e999"))
     if match is not None:
         type = _FLOAT_TYPES[match.group(2)]
         return Constant(type, [to_scalar(float(match.group(1)), type.scalar)], span)
@@ -36,8 +36,12 @@ def number(text: str, span: Span) -> Constant:
     digits: str = match.group(1)
     suffix: str = match.group(2)
     value = int(digits, 16 if digits.startswith("0x") else 8 if digits.startswith("0") else 10)
-    type = UINT if "u" in suffix else INT if suffix else LITERAL_INT
-    return Constant(type, [to_scalar(value & WORD, type.scalar)], span)
+    if value > WORD:
+        raise SourceError(f"syntax error: '{text}' does not fit in 32 bits", span, codes.SYNTAX)
+    # In FXC, hexadecimal and octal numbers are unsigned.
+    is_unsigned = "u" in suffix or (digits.startswith("0") and len(digits) > 1)
+    type = UINT if is_unsigned else INT if suffix else LITERAL_INT
+    return Constant(type, [to_scalar(value, type.scalar)], span)
 
 
 def character(text: str, span: Span) -> Constant:

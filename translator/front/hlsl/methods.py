@@ -3,7 +3,7 @@
 from typing import Final
 
 from translator.front.hlsl import codes
-from translator.front.hlsl.access import COORDINATES, output_argument
+from translator.front.hlsl.access import COORDINATES, check_texel, output_argument
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import fit_arguments, implicit, is_single
 from translator.front.hlsl.overloads import no_overload
@@ -173,6 +173,9 @@ class MethodCall:
     def _texture(self) -> Expression | None:
         name, type = self.name, self.type
         dimension = type.dimension
+        if name == "Load":
+            self._require(40)
+        check_texel(type, self.span, self.context)
         if name == "Load" and dimension not in _CUBES:
             parameters = [numeric_of(INT_SCALAR, COORDINATES[dimension] + int(has_levels(type)))]
             if has_samples(type):
@@ -229,7 +232,7 @@ class MethodCall:
             raise self._mismatch()
         operands = [self.base]
         for argument in arguments:
-            if not argument.type.is_numeric:
+            if not is_single(argument.type):
                 raise self._mismatch()
             if takes_level and len(operands) == 1:
                 operands.append(implicit(argument, UINT, self.context))

@@ -5,12 +5,12 @@ from typing import Final
 from translator.front.hlsl import access, codes, intrinsics, overloads
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import implicit
+from translator.front.hlsl.declarator_syntax import DeclaratorParser
 from translator.front.hlsl.initializers import construct
 from translator.front.hlsl.methods import MethodCall, has_levels, has_samples
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Overload, Scope
 from translator.front.hlsl.type_names import EFFECT_OBJECT, spell
-from translator.front.hlsl.type_syntax import TypeParser
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
 from tree_util import build
@@ -23,11 +23,12 @@ from tree_util.types import INT, INT_SCALAR, Type, vector_of
 _EFFECT_CALLS: Final = ("CompileShader", "ConstructGSWithSO")
 
 
-class NameParser(TypeParser):
+class NameParser(DeclaratorParser):
     def __init__(self, tokens: list[Token], pragmas: Pragmas, context: Context) -> None:
         super().__init__(tokens, pragmas, context)
         self.struct_scopes: dict[Type, Scope] = {}
         self.this: Variable | None = None  # the object of the method being read
+        self.unfinished: Variable | None = None  # whose initialiser is being read
         # A `for` loop's variable stays in sight after the loop.
         self.ended: set[Variable] = set()  # those whose loop has ended
         self.escaped: set[Variable] = set()  # those of them that were used since
@@ -63,6 +64,8 @@ class NameParser(TypeParser):
         while scope is not None:
             variable = scope.variables.get(name)
             if variable is not None:
+                if variable is self.unfinished:
+                    return self._unfinished(variable, token.span)
                 if variable in self.ended:
                     self.escaped.add(variable)
                 return build.symbol(variable, token.span)
@@ -74,6 +77,11 @@ class NameParser(TypeParser):
         if self.scope.find_functions(name) is not None:
             raise SourceError(f"'{name}': identifier represents a function", token.span, codes.NOT_A_VALUE)
         raise self._undeclared(token)
+
+    def _unfinished(self, variable: Variable, span: Span) -> Expression:
+        message = f"variable '{variable.name}' used without having been completely initialized"
+        self.context.refuse_if_reached(message, span, codes.UNINITIALIZED)
+        return Symbol(variable, span)
 
     def _undeclared(self, token: Token) -> SourceError:
         return SourceError(f"undeclared identifier '{token.text}'", token.span, codes.UNDECLARED)
@@ -94,6 +102,9 @@ class NameParser(TypeParser):
     def _call(self, token: Token) -> Expression:
         name = token.text
         functions = self.scope.find_functions(name)
+        if self.scope.is_variable(name):
+            message = f"'{name}': identifier represents a variable, not a function"
+            raise SourceError(message, token.span, codes.NOT_A_VALUE)
         if intrinsics.is_intrinsic(name):
             arguments = self.arguments()
             if functions is not None:

@@ -8,13 +8,12 @@ and yields `bool`.
 from typing import Final
 
 from translator.front.hlsl import codes
-from translator.front.hlsl.access import writable
+from translator.front.hlsl.access import is_leading_part, writable
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import (
     concrete,
     concrete_scalar,
     convert,
-    converts_implicitly,
     implicit,
     is_linear,
     is_single,
@@ -23,10 +22,21 @@ from translator.front.hlsl.conversions import (
 from translator.front.hlsl.type_names import DOUBLE_SCALAR, spell
 from tree_util import build, types
 from tree_util import opcodes as op
-from tree_util.nodes import Assign, Constant, Expression, Increment
+from tree_util.nodes import (
+    Assign,
+    Comma,
+    Constant,
+    Convert,
+    Expression,
+    Field,
+    Increment,
+    Index,
+    Operation,
+    Symbol,
+)
 from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError, Span
-from tree_util.types import BOOL, BOOL_SCALAR, FLOAT_SCALAR, INT_SCALAR, Kind, Scalar, Type, scalar_of
+from tree_util.types import BOOL, BOOL_SCALAR, FLOAT_SCALAR, INT, INT_SCALAR, Kind, Scalar, Type, scalar_of
 
 # Of two component types, the later one wins, with the exceptions in `common_scalar`.
 _RANKS: Final[dict[Scalar, int]] = {
@@ -52,6 +62,8 @@ _RANKS: Final[dict[Scalar, int]] = {
     )
 }
 
+_BITWISE: Final = (op.SHIFT_LEFT, op.SHIFT_RIGHT, op.BIT_AND, op.BIT_OR, op.BIT_XOR)
+
 
 def plain_scalar(scalar: Scalar) -> Scalar:
     """`unorm` and `snorm` describe a resource's storage, and no computed value."""
@@ -64,12 +76,16 @@ def common_scalar(a: Scalar, b: Scalar) -> Scalar:
     high, low = (a, b) if _RANKS[a] > _RANKS[b] else (b, a)
     if high.is_literal and not low.is_literal:
         return concrete_scalar(high)
+    if high is types.HALF_SCALAR and not low.is_literal:
+        return FLOAT_SCALAR
+    if high is INT_SCALAR and low.kind is Kind.UINT:
+        return types.UINT_SCALAR
     return plain_scalar(high)
 
 
 def common_shape(a: Type, b: Type, span: Span, context: Context) -> Type:
     """The operand type whose shape the result has: one component broadcasts, and more truncate."""
-    if b.components == 1 and (a.components > 1 or not a.is_scalar or b.is_scalar):
+    if b.components == 1:
         return a
     if a.components == 1:
         return b
@@ -114,15 +130,15 @@ def _cast_scalar(opcode: Opcode, left: Scalar, right: Scalar, span: Span) -> Sca
     """The component type in which a binary operator computes."""
     if opcode is op.AND or opcode is op.OR:
         return BOOL_SCALAR
-    scalar = common_scalar(left, right)
     if opcode is op.EQUAL or opcode is op.NOT_EQUAL:
-        return scalar
+        return common_scalar(left, right)
+    scalar = common_scalar(_promoted(left), right)
     if _is_shift(opcode):
         _require_integer(scalar, span)
-        return _promoted(scalar if left.is_literal else left)
+        return left if right.is_literal and left.is_literal else _promoted(concrete_scalar(left))
     if opcode is op.BIT_AND or opcode is op.BIT_OR or opcode is op.BIT_XOR:
         _require_integer(scalar, span)
-    return _promoted(scalar)
+    return scalar
 
 
 def binary(opcode: Opcode, left: Expression, right: Expression, span: Span, context: Context) -> Expression:
@@ -131,39 +147,49 @@ def binary(opcode: Opcode, left: Expression, right: Expression, span: Span, cont
     shape = common_shape(left.type, right.type, span, context)
     scalar = _cast_scalar(opcode, left.type.scalar, right.type.scalar, span)
     operands = [cast_operand(left, shape, scalar), cast_operand(right, shape, scalar)]
+    if context.profile.major < 4 and opcode in _BITWISE:
+        _require_constant(operands, span, context)
     return build.operation(opcode, shape.with_scalar(opcode.result or scalar), operands, span)
 
 
-def unary(opcode: Opcode | None, operand: Expression, span: Span) -> Expression:
+def _require_constant(operands: list[Expression], span: Span, context: Context) -> None:
+    for operand in operands:
+        if not isinstance(operand, Constant):
+            message = f"bitwise operations are not supported on {context.profile.name}"
+            context.refuse_if_reached(message, span, codes.NOT_ON_TARGET)
+
+
+def unary(opcode: Opcode | None, operand: Expression, span: Span, context: Context) -> Expression:
     """`-`, `~` or `!`; without an opcode, `+`."""
     require_numeric(operand, span)
     scalar = BOOL_SCALAR if opcode is op.NOT else _promoted(plain_scalar(operand.type.scalar))
     if opcode is op.BIT_NOT:
         _require_integer(scalar, span)
+        if context.profile.major < 4:
+            _require_constant([operand], span, context)
     value = convert(operand, operand.type.with_scalar(scalar))
     return value if opcode is None else build.operation(opcode, value.type, [value], span)
+
+
+def _grid(type: Type) -> tuple[int, int]:
+    return (type.length if type.is_matrix else 1, type.width)
 
 
 def select(test: Expression, a: Expression, b: Expression, span: Span, context: Context) -> Expression:
     """`?:`, which evaluates all three operands and chooses component by component."""
     require_numeric(test, span)
     if not (a.type.is_numeric and b.type.is_numeric):
-        if (
-            not is_single(test.type)
-            or not a.type.components
-            or not converts_implicitly(b.type, a.type, context)
-        ):
+        if not is_single(test.type) or not a.type.is_object or b.type is not a.type:
             message = f"type mismatch between conditional values '{spell(a.type)}' and '{spell(b.type)}'"
             raise SourceError(message, span, codes.TYPE_MISMATCH)
         test = convert(test, BOOL)
-        b = implicit(b, a.type, context)
         if isinstance(test, Constant) and not (a.has_side_effects or b.has_side_effects):
             return a if test.values[0] else b
-        return build.operation(op.SELECT, a.type, [test, a, b], span)
+        return Operation(op.SELECT, a.type, [test, a, b], span)
     shape = common_shape(a.type, b.type, span, context)
-    if shape.components == 1 and not test.type.is_scalar:
+    if shape.components == 1 and test.type.components > 1:
         shape = test.type
-    elif test.type.components > 1 and (test.type.length != shape.length or test.type.width != shape.width):
+    elif test.type.components > 1 and _grid(test.type) != _grid(shape):
         message = "dimension of conditional does not match value"
         raise SourceError(message, span, codes.TYPE_MISMATCH)
     scalar = common_scalar(a.type.scalar, b.type.scalar)
@@ -178,12 +204,21 @@ def assign(
     opcode: Opcode | None, target: Expression, value: Expression, span: Span, context: Context
 ) -> Expression:
     """`=`, or with an opcode `+=` and its kin."""
+    if _yields_its_target(target):
+        return Comma([target, assign(opcode, target.operands[0], value, span, context)], span)
+    if isinstance(target, Convert):
+        if target.type.is_numeric and target.type.kind is not target.operand.type.kind:
+            context.refuse_if_reached("cannot use casts on l-values", span, codes.CAST_LVALUE)
+        if opcode is None and is_leading_part(target) and not target.has_side_effects:
+            return _assign_by_parts(target, implicit(value, target.type, context), span, context)
     target = writable(target, context)
     type = target.type
     if opcode is None:
         return Assign(target, implicit(value, type, context), span)
-    require_numeric(target, span)
+    _require_arithmetic_target(target, span)
     require_numeric(value, span)
+    if context.profile.major < 4 and opcode in _BITWISE:
+        _require_constant([target], span, context)
     shape = common_shape(type, value.type, span, context)
     if shape.components != type.components:
         if type.components > 1 and shape.components > 1:
@@ -194,10 +229,38 @@ def assign(
     return Assign(target, concrete(cast_operand(value, type, scalar)), span, opcode)
 
 
-def increment(
-    opcode: Opcode, target: Expression, is_prefix: bool, span: Span, context: Context
-) -> Expression:
+def _yields_its_target(node: Expression) -> bool:
+    """As in C++, `a = b` and `++a` are lvalues."""
+    is_write = isinstance(node, Assign) or (isinstance(node, Increment) and node.is_prefix)
+    return is_write and not node.operands[0].has_side_effects
+
+
+def _assign_by_parts(target: Convert, value: Expression, span: Span, context: Context) -> Expression:
+    """`(float3x3)m = v` row by row, or `(Base)derived = v` member by member."""
+    whole = writable(target.operand, context)
+    type = target.type
+    copy = context.new_temporary(type, span)
+    steps: list[Expression] = [Assign(Symbol(copy, span), value, span)]
+    for i in range(len(type.members)):
+        steps.append(Assign(Field(whole, i, span), Field(Symbol(copy, span), i, span), span))
+    for i in range(type.length):
+        row = build.swizzle(Index(whole, Constant(INT, [i], span), span), list(range(type.width)), span)
+        steps.append(
+            Assign(row, convert(Index(Symbol(copy, span), Constant(INT, [i], span), span), row.type), span)
+        )
+    return Comma([*steps, Symbol(copy, span)], span)
+
+
+def _require_arithmetic_target(target: Expression, span: Span) -> None:
     require_numeric(target, span)
     if target.type.kind is Kind.BOOL:
         raise SourceError("operator cannot be used with a bool lvalue", span, codes.TYPE_MISMATCH)
+
+
+def increment(
+    opcode: Opcode, target: Expression, is_prefix: bool, span: Span, context: Context
+) -> Expression:
+    if _yields_its_target(target):
+        return Comma([target, increment(opcode, target.operands[0], is_prefix, span, context)], span)
+    _require_arithmetic_target(target, span)
     return Increment(opcode, writable(target, context), is_prefix, span)

@@ -7,7 +7,7 @@ one conversion of a worse sort outweighs any number of a better one.
 from typing import Final
 
 from translator.front.hlsl import codes
-from translator.front.hlsl.access import is_writable, output_argument
+from translator.front.hlsl.access import is_writable, output_argument, writable
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import convert, converts_implicitly, implicit
 from translator.front.hlsl.operators import common_scalar
@@ -125,7 +125,7 @@ def call(
     if not function.parameters[0].is_written_by_callee:
         return Call(function, [convert(this, owner), *operands], span)
     if this.type is owner and is_writable(this):
-        return Call(function, [this, *operands], span)
+        return Call(function, [writable(this, context), *operands], span)
     return _call_on_copy(overload, this, operands, span, context)
 
 
@@ -140,6 +140,7 @@ def _call_on_copy(
     result: Expression = Call(function, [Symbol(copy, span), *operands], span)
     if not is_writable(this):
         return Comma([*steps, result], span)
+    writable(this, context)
     if this.has_side_effects:
         raise SourceError("an inherited method that writes needs an object without side effects", span)
     kept = context.new_temporary(result.type, span) if result.type.components else None

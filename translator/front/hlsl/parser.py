@@ -4,11 +4,9 @@ The parser is one object in layers, each in its own file: the cursor, types, nam
 variables, statements, functions, structs, and here the file's top level.
 """
 
-import re
-from typing import Final
-
 from translator.front.hlsl import codes, keywords
 from translator.front.hlsl.context import Context
+from translator.front.hlsl.declarator_syntax import PROFILE
 from translator.front.hlsl.declarators import Declarator, Specifier, qualifiers_of
 from translator.front.hlsl.entry import build_module
 from translator.front.hlsl.pragmas import Pragmas
@@ -20,8 +18,6 @@ from tree_util.module import Buffer, Module
 from tree_util.nodes import Declare
 from tree_util.spans import NO_SPAN, SourceError, SourceMap
 from tree_util.types import VOID
-
-_PROFILE: Final = re.compile(r"[vpgchd]s(_[1-5]_\w+)?")
 
 
 class Parser(StructParser):
@@ -42,26 +38,30 @@ class Parser(StructParser):
             self.advance()
         elif kind == keywords.TYPEDEF:
             self.typedef()
-        elif kind == keywords.BUFFER or (token.text == "shared" and self.peek().kind == keywords.BUFFER):
+        elif kind == keywords.BUFFER or self._at_buffer_modifier():
             self._buffer()
         elif kind == keywords.NAMESPACE:
             self._namespace(members)
-        elif kind == keywords.TECHNIQUE or (
-            token.text.lower() == "technique" and self.find_type(token.text) is None
-        ):
+        elif kind == keywords.TECHNIQUE:
             self._technique()
         else:
             self._function_or_variables(members)
 
+    def _at_buffer_modifier(self) -> bool:
+        """These two matter to effects only."""
+        return self.token.text in ("shared", "single") and self.peek().kind == keywords.BUFFER
+
     def _function_or_variables(self, members: list[Declare] | None) -> None:
         attributes = self.attributes()
         profile = ""
-        if self.token.kind == tk.IDENTIFIER and _PROFILE.fullmatch(self.token.text):
+        if self.token.kind == tk.IDENTIFIER and PROFILE.fullmatch(self.token.text):
             if self.find_type(self.token.text) is None:
                 profile = self.advance().text
         specifier = self.specifier()
         if self.at_function() and not self._at_static_member():
             self.function(specifier, attributes, profile)
+        elif attributes:
+            raise self.unexpected("a function after the attributes")
         elif not self.ends_without_names(specifier):
             self._variables(specifier, members)
 
@@ -91,11 +91,17 @@ class Parser(StructParser):
         self.leave()
 
     def _buffer(self) -> None:
-        self.accept(keywords.MODIFIER)
+        if self._at_buffer_modifier():
+            self.advance()
         word = self.advance()
         name = self.expect_name()
         declarator = Declarator(name.text, VOID, name.span)
         self.bindings(declarator)
+        bank = "t" if word.text == "tbuffer" else "b"
+        for reservation in declarator.reservations:
+            if reservation.bank != bank and self.context.profile.major >= 4:
+                message = f"invalid register specification, expected '{bank}' binding"
+                raise SourceError(message, name.span, codes.BAD_REGISTER)
         self.skip_annotations()
         qualifiers = qualifiers_of(Specifier(VOID, [], "", word.span), declarator)
         members: list[Declare] = []
@@ -126,7 +132,7 @@ class Parser(StructParser):
         for part in path:
             scope = None if scope is None else scope.spaces.get(part)
         for overload in reversed([] if scope is None else scope.functions.get(last, [])):
-            if overload.definition is not None and overload.owner is None:
+            if overload.definition is not None and overload.owner is None and not overload.is_static:
                 return overload
         raise SourceError(f"'{name}': entrypoint not found", NO_SPAN, codes.NO_ENTRY_POINT)
 

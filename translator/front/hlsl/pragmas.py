@@ -40,15 +40,15 @@ class Pragmas:
         """Whether a pragma has chosen the order. A typedef then keeps it."""
         return len(self._positions) > 1 and self._positions[1] <= position
 
-    def filter(self, warnings: list[SourceError]) -> list[SourceError]:
-        """The warnings to show. One that a pragma makes an error is raised."""
+    def shown(self, warnings: list[SourceError]) -> list[SourceError]:
         shown: list[SourceError] = []
         seen: set[int] = set()
         for warning in warnings:
             action = self._actions.get(warning.code, "default")
-            if action == "error":
-                raise warning
-            if action == "default" or (action == "once" and warning.code not in seen):
+            if action != "disable" and (action != "once" or warning.code not in seen):
                 shown.append(warning)
             seen.add(warning.code)
         return shown
+
+    def is_error(self, warning: SourceError) -> bool:
+        return self._actions.get(warning.code, "") == "error"

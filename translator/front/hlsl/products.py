@@ -7,17 +7,21 @@ from tree_util import build
 from tree_util import opcodes as op
 from tree_util.nodes import Expression
 from tree_util.spans import Span
-from tree_util.types import BOOL_SCALAR, INT_SCALAR, matrix_of, scalar_of, vector_of
+from tree_util.types import BOOL_SCALAR, FLOAT_SCALAR, Kind, matrix_of, scalar_of, vector_of
 
 
 def multiply(a: Expression, b: Expression, span: Span, context: Context) -> Expression:
     """A vector is a row on the left and a column on the right. The longer inner size is truncated."""
     left, right = a.type, b.type
     if left.is_scalar or right.is_scalar:
+        if left.kind is Kind.BOOL and right.kind is Kind.BOOL:
+            a = implicit(a, left.with_scalar(FLOAT_SCALAR), context)
+        if b.type.components == 1 and left.is_scalar:
+            a = implicit(a, right.with_scalar(a.type.scalar), context)
         return binary(op.MULTIPLY, a, b, span, context)
     scalar = concrete_scalar(common_scalar(left.scalar, right.scalar))
     if scalar is BOOL_SCALAR:
-        scalar = INT_SCALAR
+        scalar = FLOAT_SCALAR
     inner = min(left.width, right.length)
     vector = vector_of(scalar, inner)
     a = implicit(a, matrix_of(scalar, left.length, inner) if left.is_matrix else vector, context)

@@ -9,9 +9,9 @@ from translator.front.hlsl.conversions import concrete, convert, fit_arguments
 from translator.front.hlsl.type_names import combined_sampler
 from tree_util import opcodes as op
 from tree_util.module import Stage
-from tree_util.nodes import Expression, Operation
+from tree_util.nodes import Expression, Index, Operation
 from tree_util.opcodes import Opcode
-from tree_util.spans import SourceError, Span
+from tree_util.spans import Span
 from tree_util.types import (
     FLOAT2,
     FLOAT4,
@@ -22,6 +22,7 @@ from tree_util.types import (
     VOID,
     Dimension,
     Kind,
+    ObjectClass,
     Type,
     numeric_of,
     vector_of,
@@ -48,7 +49,6 @@ ATOMIC_OPCODES: Final = {opcode.name: opcode for opcode in ATOMICS}
 # What follows the input that is evaluated.
 _EVALUATIONS: Final[dict[str, tuple[Opcode, list[Type]]]] = {
     op.EVALUATE_AT_CENTROID.name: (op.EVALUATE_AT_CENTROID, []),
-    "EvaluateAttributeCentroid": (op.EVALUATE_AT_CENTROID, []),
     op.EVALUATE_AT_SAMPLE.name: (op.EVALUATE_AT_SAMPLE, [UINT]),
     op.EVALUATE_SNAPPED.name: (op.EVALUATE_SNAPPED, [vector_of(INT_SCALAR, 2)]),
 }
@@ -76,7 +76,7 @@ def resource_intrinsic(
     parameters: list[Type] = []
     if name in op.BARRIERS:
         opcode, result = op.BARRIERS[name], VOID
-        is_allowed = profile.stage is Stage.COMPUTE or (name == "DeviceMemoryBarrier" and profile.major >= 5)
+        is_allowed = profile.stage is Stage.COMPUTE or name == "DeviceMemoryBarrier"
     elif name in _EVALUATIONS:
         if not arguments or not arguments[0].type.is_numeric:
             return None
@@ -96,9 +96,9 @@ def resource_intrinsic(
 
 
 def _lookup(name: str, arguments: list[Expression], span: Span, context: Context) -> Expression | None:
-    if context.is_strict:
+    if context.profile.major >= 4 and not context.is_compatible:
         message = "DX9-style intrinsics are disabled when not in dx9 compatibility mode"
-        raise SourceError(message, span, codes.LEGACY_SYNTAX)
+        context.refuse_if_reached(message, span, codes.LEGACY_SYNTAX)
     dimension, opcode = _LOOKUPS[name]
     coordinate = numeric_of(FLOAT_SCALAR, COORDINATES[dimension])
     if opcode is op.TEXTURE and len(arguments) == 4:
@@ -130,9 +130,11 @@ def atomic(opcode: Opcode, arguments: list[Expression], span: Span, context: Con
     if context.profile.major < 5:
         context.refuse_if_reached(f"{context.profile.name} has no atomics", span, codes.NOT_IN_PROFILE)
     type = numeric_of(target.type.scalar, 1)
-    # The minimum and maximum are signed only where the destination and the value both are.
-    if kind is Kind.INT and arguments[inputs - 1].type.kind is Kind.UINT:
-        type = UINT
+    # The minimum and maximum are signed where the value is, unless the destination is declared unsigned.
+    is_raw = isinstance(target, Index) and target.base.type.object_class is ObjectClass.RW_BYTE_BUFFER
+    given = arguments[inputs - 1].type.kind
+    if (kind is Kind.INT and given is Kind.UINT) or (is_raw and given is Kind.INT):
+        type = UINT if given is Kind.UINT else INT
     operands = [writable(target, context)]
     operands += [convert(argument, type) for argument in arguments[1:inputs]]
     operands += [output_argument(argument, type, context) for argument in arguments[inputs:]]

@@ -1,4 +1,4 @@
-"""What names mean. Types, values and namespaces are looked up apart, as in `Light Light;`."""
+"""What names mean. A scope is a file, a namespace, a struct or a block."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ class Overload:
         self.parameters = function.parameters if owner is None else function.parameters[1:]
         self.defaults = defaults  # one for each of `parameters`
         self.profile = ""  # as in `ps_3_0 float4 f()`
+        self.is_static = False  # hidden from outside the file, so no entry point
         self.attributes: list[Attribute] = []
         self.definition: Definition | None = None
         self.uniforms: list[Variable] = []  # the parameters declared `uniform`
@@ -60,16 +61,19 @@ class Scope:
             scope = scope.parent
         return None
 
-    def is_hidden_type(self, name: str) -> bool:
-        """Whether a variable of this name is at least as near as any type of it."""
+    def is_variable(self, name: str) -> bool:
+        """Whether the nearest declaration of `name` is a variable's."""
         scope: Scope | None = self
         while scope is not None:
             if name in scope.variables:
                 return True
-            if name in scope.types:
+            if name in scope.types or name in scope.functions:
                 return False
             scope = scope.parent
         return False
+
+    def declares(self, name: str) -> bool:
+        return name in self.variables or name in self.types or name in self.functions
 
     def find_functions(self, name: str) -> list[Overload] | None:
         scope: Scope | None = self

@@ -1,5 +1,7 @@
 """Parses statements."""
 
+from typing import Final
+
 from translator.front.hlsl import codes, keywords
 from translator.front.hlsl.attributes import statement_hint, unroll_limit
 from translator.front.hlsl.context import Context
@@ -9,7 +11,7 @@ from translator.front.hlsl.scopes import Attribute, Scope
 from translator.front.hlsl.variables import VariableParser
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
-from tree_util import features as feature
+from tree_util.completion import can_complete
 from tree_util.nodes import (
     Block,
     Break,
@@ -31,23 +33,9 @@ from tree_util.numbers import to_kind
 from tree_util.spans import SourceError, Span
 from tree_util.types import INT, UINT, VOID, Kind
 
-
-def can_complete(node: Statement, with_breaks: bool) -> bool:
-    """Whether control may run off its end. `with_breaks` counts `break` and `continue` as leaving."""
-    if isinstance(node, Block):
-        for statement in node.statements:
-            if not can_complete(statement, with_breaks):
-                return False
-        return True
-    if isinstance(node, If):
-        if isinstance(node.condition, Constant) and node.condition.values[0]:
-            return can_complete(node.then, with_breaks)
-        if node.otherwise is None:
-            return True
-        return can_complete(node.then, with_breaks) or can_complete(node.otherwise, with_breaks)
-    if isinstance(node, (Loop, Switch)):
-        return not node.features & feature.RETURN
-    return not (isinstance(node, Return) or (with_breaks and isinstance(node, (Break, Continue))))
+_IN_NEITHER: Final = 0
+_IN_LOOP: Final = 1
+_IN_SWITCH: Final = 2
 
 
 class _Arm:
@@ -63,8 +51,7 @@ class _Arm:
 class StatementParser(VariableParser):
     def __init__(self, tokens: list[Token], pragmas: Pragmas, context: Context) -> None:
         super().__init__(tokens, pragmas, context)
-        self._loops = 0  # around the statement being read
-        self._switches = 0
+        self._jumps = _IN_NEITHER  # the innermost loop or switch around the statement being read
 
     def attributes(self) -> list[Attribute]:
         attributes: list[Attribute] = []
@@ -77,24 +64,27 @@ class StatementParser(VariableParser):
 
     def block(self) -> Block:
         """Braces, or one statement, in a scope of its own."""
-        span = self.token.span
-        statements: list[Statement] = []
         outer = self.scope
         self.scope = Scope(outer)
+        block = self._statements()
+        self.scope = outer
+        return block
+
+    def _statements(self) -> Block:
+        span = self.token.span
+        statements: list[Statement] = []
         if self.accept(tk.LEFT_BRACE):
             while not self.accept(tk.RIGHT_BRACE):
                 self._statement(statements)
         else:
             self._statement(statements)
-        self.scope = outer
         return self._finish(statements, span)
 
     def function_block(self) -> Block:
-        """A function's body. A local struct's method does not lie in the loops around that struct."""
-        loops, switches = self._loops, self._switches
-        self._loops = self._switches = 0
-        body = self.block()
-        self._loops, self._switches = loops, switches
+        """A body, in its parameters' scope. A local struct's method is in no loop around that struct."""
+        jumps, self._jumps = self._jumps, _IN_NEITHER
+        body = self._statements()
+        self._jumps = jumps
         return body
 
     def _finish(self, statements: list[Statement], span: Span) -> Block:
@@ -136,7 +126,7 @@ class StatementParser(VariableParser):
         self.context.span = token.span
         hint = statement_hint(token.text, attributes, self.context) if attributes else Hint.NONE
         if kind == keywords.IF:
-            statements.append(self._if(hint))
+            statements.append(self._if(self.context.branch_hint if hint is Hint.NONE else hint))
         elif kind == keywords.FOR or kind == keywords.WHILE or kind == keywords.DO:
             statements.append(self._loop(hint, unroll_limit(attributes)))
         elif kind == keywords.SWITCH:
@@ -166,12 +156,16 @@ class StatementParser(VariableParser):
         token = self.advance()
         span = token.span
         if token.kind == keywords.BREAK:
-            if not self._loops and not self._switches:
-                raise SourceError("break must be inside loop", span, codes.BREAK_OUTSIDE_LOOP)
+            if self._jumps == _IN_NEITHER:
+                self.context.refuse_if_reached("break must be inside loop", span, codes.BREAK_OUTSIDE_LOOP)
             return Break(span)
         if token.kind == keywords.CONTINUE:
-            if not self._loops:
-                raise SourceError("continue must be inside loop", span, codes.CONTINUE_OUTSIDE_LOOP)
+            if self._jumps == _IN_NEITHER:
+                self.context.refuse_if_reached(
+                    "continue must be inside loop", span, codes.CONTINUE_OUTSIDE_LOOP
+                )
+            elif self._jumps == _IN_SWITCH:
+                self.context.refuse_if_reached("continue cannot be used in a switch", span, 3708)
             return Continue(span)
         if token.kind == keywords.DISCARD:
             return Discard(span)
@@ -202,7 +196,8 @@ class StatementParser(VariableParser):
         while True:
             span = self.advance().span
             test = self._condition("if")
-            arms.append(_Arm(test, self.block(), span, Hint.NONE if arms else hint))
+            arms.append(_Arm(test, self.block(), span, hint))
+            hint = self.context.branch_hint
             if not self.accept(keywords.ELSE):
                 break
             if self.token.kind != keywords.IF:
@@ -215,9 +210,9 @@ class StatementParser(VariableParser):
         return node
 
     def _body(self) -> Block:
-        self._loops += 1
+        jumps, self._jumps = self._jumps, _IN_LOOP
         body = self.block()
-        self._loops -= 1
+        self._jumps = jumps
         return body
 
     def _loop(self, hint: Hint, limit: int) -> Statement:
@@ -247,6 +242,9 @@ class StatementParser(VariableParser):
         body = self._body()
         self.scope = outer
         for name, variable in header.variables.items():
+            if name in outer.variables:
+                message = f"'{name}': loop control variable conflicts with a previous declaration"
+                self.context.warn(message, variable.span, codes.LOOP_VARIABLE_CONFLICT)
             outer.variables[name] = variable
             self.ended.add(variable)
         return Loop(setup, test, None if isinstance(step, Constant) else step, body, span, True, hint, limit)
@@ -261,15 +259,13 @@ class StatementParser(VariableParser):
         selector = convert(selector, UINT if selector.type.kind is Kind.UINT else INT)
         self.expect(tk.RIGHT_PAREN)
         self.expect(tk.LEFT_BRACE)
-        self._switches += 1
-        outer = self.scope
-        cases: list[Case] = []
+        outer, jumps = self.scope, self._jumps
+        self.scope, self._jumps = Scope(outer), _IN_SWITCH
         seen: set[int | None] = set()
+        cases = [self._case(selector.type.kind, seen)]
         while not self.accept(tk.RIGHT_BRACE):
-            self.scope = Scope(outer)
             cases.append(self._case(selector.type.kind, seen))
-        self.scope = outer
-        self._switches -= 1
+        self.scope, self._jumps = outer, jumps
         return Switch(selector, cases, span, hint)
 
     def _at_label(self) -> bool:
@@ -296,14 +292,16 @@ class StatementParser(VariableParser):
             else:
                 is_default = True
             if label in seen:
-                raise SourceError("duplicate case in switch statement", token.span, codes.DUPLICATE_CASE)
+                self.context.refuse_if_reached(
+                    "duplicate case in switch statement", token.span, codes.DUPLICATE_CASE
+                )
             seen.add(label)
             self.expect(tk.COLON)
         statements: list[Statement] = []
         while not self._at_label() and self.token.kind != tk.RIGHT_BRACE:
             self._statement(statements)
         body = self._finish(statements, span)
-        if can_complete(body, True) and (statements or self.token.kind == tk.RIGHT_BRACE):
+        if can_complete(body):
             message = "non-empty case statements must have break or return"
             self.context.refuse_if_reached(message, span, codes.FALL_THROUGH)
         return Case(labels, is_default, body)

@@ -27,7 +27,7 @@ class StructParser(FunctionParser):
             if following != tk.LEFT_BRACE and following != tk.COLON:
                 return self._known_struct()
             name = self.expect_name().text
-        if name in self.scope.types:
+        if self.scope.declares(name):
             raise redefinition(name, span)
         base = self._known_struct() if self.accept(tk.COLON) else None
         outer = self.scope
@@ -110,7 +110,8 @@ class StructParser(FunctionParser):
         specifier.check("member")
         while True:
             declarator = self.declarator(specifier)
-            declarator.refuse_offset()
+            if declarator.reservations or declarator.offset >= 0:
+                raise SourceError("a member cannot have a register or packoffset", declarator.span, 3202)
             if declarator.name in names:
                 raise redefinition(declarator.name, declarator.span)
             names.add(declarator.name)

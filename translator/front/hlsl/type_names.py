@@ -68,6 +68,10 @@ TEMPLATES: Final[dict[str, tuple[ObjectClass, Dimension]]] = {
     "PointStream": (ObjectClass.POINT_STREAM, Dimension.NONE),
     "LineStream": (ObjectClass.LINE_STREAM, Dimension.NONE),
     "TriangleStream": (ObjectClass.TRIANGLE_STREAM, Dimension.NONE),
+    "texture1D": (ObjectClass.TEXTURE, Dimension.D1),
+    "texture2D": (ObjectClass.TEXTURE, Dimension.D2),
+    "texture3D": (ObjectClass.TEXTURE, Dimension.D3),
+    "textureCUBE": (ObjectClass.TEXTURE, Dimension.CUBE),
 }
 
 
@@ -89,10 +93,6 @@ _OBJECTS: Final[dict[str, Type]] = {
     "string": STRING,
     "String": STRING,
     "texture": UNTYPED_TEXTURE,
-    "texture1D": object_of(ObjectClass.TEXTURE, Dimension.D1, FLOAT4),
-    "texture2D": object_of(ObjectClass.TEXTURE, Dimension.D2, FLOAT4),
-    "texture3D": object_of(ObjectClass.TEXTURE, Dimension.D3, FLOAT4),
-    "textureCUBE": object_of(ObjectClass.TEXTURE, Dimension.CUBE, FLOAT4),
     **dict.fromkeys(
         (
             "BlendState DepthStencilState RasterizerState DepthStencilView RenderTargetView "

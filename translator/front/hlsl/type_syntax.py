@@ -1,19 +1,24 @@
-"""Parses types, modifiers and declarators."""
+"""Parses types and their modifiers."""
 
-import re
 from typing import Final
 
 from translator.front.hlsl import codes, keywords
 from translator.front.hlsl.conversions import constant_integer
 from translator.front.hlsl.cursor import Cursor
-from translator.front.hlsl.declarators import Declarator, Specifier
+from translator.front.hlsl.declarators import Specifier
 from translator.front.hlsl.scopes import NamedType, Scope
-from translator.front.hlsl.type_names import ANY_CASE_TYPES, BUILT_IN_TYPES, DOUBLE_SCALAR, TEMPLATES, spell
+from translator.front.hlsl.type_names import (
+    ANY_CASE_TYPES,
+    BUILT_IN_TYPES,
+    DOUBLE_SCALAR,
+    TEMPLATES,
+    UNTYPED_TEXTURE,
+    spell,
+)
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
 from tree_util import types
 from tree_util.nodes import Expression
-from tree_util.qualifiers import Reservation
 from tree_util.spans import SourceError, Span
 from tree_util.types import FLOAT4, FLOAT_SCALAR, Dimension, Kind, ObjectClass, Type
 
@@ -22,7 +27,6 @@ MAX_TYPE_COMPONENTS: Final = 1 << 20
 MAX_TYPE_DEPTH: Final = 64
 
 _SHIFT_PRECEDENCE: Final = 10  # an argument in angle brackets ends at `>` and `>>`
-_REGISTER: Final = re.compile(r"([a-z])([0-9]{0,9})")
 
 
 class TypeParser(Cursor):
@@ -78,7 +82,9 @@ class TypeParser(Cursor):
         if token.kind != tk.IDENTIFIER:
             return token.kind == keywords.MODIFIER
         is_soft = token.text in keywords.SOFT_MODIFIERS
-        return is_soft and keywords.is_word(self.peek()) and self.scope.find_type(token.text) is None
+        if not is_soft or not keywords.is_word(self.peek()):
+            return False
+        return self.scope.find_type(token.text) is None or keywords.is_word(self.peek(2))
 
     def _modifiers(self, modifiers: list[str]) -> None:
         while self._at_modifier():
@@ -96,8 +102,8 @@ class TypeParser(Cursor):
         specifier.type = named.type
         if named.type.scalar is DOUBLE_SCALAR:
             self.context.mentions_double = True
-        while self.token.text == "const" and "const" not in modifiers:
-            modifiers.append(self.advance().text)
+        if named.type is UNTYPED_TEXTURE or named.type.object_class is ObjectClass.COMBINED_SAMPLER:
+            self.context.refuse_if_strict(f"'{spell(named.type)}'", span)
         if named.is_const and "const" not in modifiers:
             modifiers.append("const")
         if named.order:
@@ -142,6 +148,8 @@ class TypeParser(Cursor):
         if token.kind != tk.IDENTIFIER:
             raise self.unexpected()
         named = self.find_type(token.text) if space is None else space.types.get(token.text)
+        if named is None and token.text in ("ConstantBuffer", "TextureBuffer"):
+            raise SourceError(f"'{token.text}' needs shader model 5.1, which is not supported", token.span)
         if named is None:
             raise SourceError(f"unrecognized identifier '{token.text}'", token.span, codes.SYNTAX)
         self.advance()
@@ -181,14 +189,15 @@ class TypeParser(Cursor):
     def _object(self, word: Token) -> Type:
         object_class, dimension = TEMPLATES[word.text]
         is_typed = object_class is ObjectClass.TEXTURE or object_class is ObjectClass.RW_TEXTURE
-        if object_class is ObjectClass.TEXTURE and self.token.kind != tk.LESS:
+        is_multisampled = dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
+        if object_class is ObjectClass.TEXTURE and self.token.kind != tk.LESS and not is_multisampled:
             return types.object_of(object_class, dimension, FLOAT4)
         self.expect(tk.LESS)
         specifier = self.specifier()
         specifier.check("type")
         element = specifier.type
         samples = 0
-        if self.token.kind == tk.COMMA and dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY):
+        if self.token.kind == tk.COMMA and is_multisampled:
             samples = self._size_argument(128, codes.BAD_ARRAY_SIZE, 0)
         self.close_angle()
         if element.has_object or element is types.VOID:
@@ -196,8 +205,9 @@ class TypeParser(Cursor):
         if is_typed and not 1 <= element.components <= 4:
             message = "elements of typed buffers and textures must fit in four 32-bit quantities"
             raise SourceError(message, word.span, codes.BAD_ELEMENT)
-        if is_typed and not (element.is_scalar or element.is_vector):
-            raise SourceError(f"'{word.text}' of '{spell(element)}' is not supported", word.span)
+        if is_typed and (element.is_array or len(set(types.leaf_types(element))) > 1):
+            message = "an element of a typed buffer or texture must be numbers of one type, and no array"
+            raise SourceError(message, word.span, codes.BAD_ELEMENT)
         if element.is_matrix and specifier.order == "row_major":
             message = f"'{word.text}' of a row-major matrix is not supported: put the matrix in a struct"
             raise SourceError(message, word.span)
@@ -246,67 +256,3 @@ class TypeParser(Cursor):
             message = f"array dimension must be between 1 and {MAX_ARRAY_LENGTH}"
             raise SourceError(message, node.span, codes.BAD_ARRAY_SIZE)
         return length
-
-    def declarator(self, specifier: Specifier, may_be_open: bool = False) -> Declarator:
-        name = self.expect_name()
-        if specifier.type is types.VOID:
-            raise SourceError(f"'{name.text}': illegal use of type 'void'", name.span, codes.VOID_VARIABLE)
-        declarator = Declarator(name.text, self.dimensions(specifier.type, may_be_open), name.span)
-        self.bindings(declarator)
-        return declarator
-
-    def bindings(self, declarator: Declarator) -> None:
-        """Semantics, `register` and `packoffset`, each after a colon."""
-        while self.accept(tk.COLON):
-            if self.accept(keywords.REGISTER):
-                declarator.reservations.append(self._reservation())
-            elif self.accept(keywords.PACKOFFSET):
-                declarator.offset = self._offset()
-            else:
-                declarator.semantic = self.expect_word().text
-
-    def _register(self) -> Reservation:
-        token = self.expect_word()
-        match = _REGISTER.fullmatch(token.text.lower())
-        if match is None:
-            raise SourceError(
-                f"invalid register specification '{token.text}'", token.span, codes.BAD_REGISTER
-            )
-        index = int(match.group(2) or "0")
-        if self.accept(tk.LEFT_BRACKET):
-            node = self.assignment()
-            offset = constant_integer(node)
-            if offset is None or offset < 0:
-                raise SourceError("a register's offset must be a constant", node.span, codes.BAD_REGISTER)
-            index += offset
-            self.expect(tk.RIGHT_BRACKET)
-        return Reservation(match.group(1), index)
-
-    def _reservation(self) -> Reservation:
-        self.expect(tk.LEFT_PAREN)
-        profile = ""
-        if self.peek().kind == tk.COMMA and not self.peek(2).text.startswith("space"):
-            profile = self.expect_word().text.lower()
-            self.advance()
-        reservation = self._register()
-        reservation.profile = profile
-        if self.accept(tk.COMMA):
-            space = self.expect_word()
-            if space.text != "space0":
-                raise SourceError("register spaces need shader model 5.1, which is not supported", space.span)
-        self.expect(tk.RIGHT_PAREN)
-        return reservation
-
-    def _offset(self) -> int:
-        span = self.expect(tk.LEFT_PAREN).span
-        register = self._register()
-        lane = 0
-        if self.accept(tk.DOT):
-            letter = self.expect_word().text
-            lane = "xyzwrgba".find(letter) % 4 if len(letter) == 1 and letter in "xyzwrgba" else -1
-        if register.bank != "c" or lane < 0:
-            raise SourceError(
-                "packoffset takes a c register and at most one component", span, codes.BAD_REGISTER
-            )
-        self.expect(tk.RIGHT_PAREN)
-        return register.index * 16 + lane * 4

@@ -1,19 +1,24 @@
 """Parses declarations of variables and typedefs, at every scope."""
 
+from typing import Final
+
 from translator.front.hlsl import codes
 from translator.front.hlsl.conversions import implicit
 from translator.front.hlsl.declarators import Declarator, Specifier, qualifiers_of
 from translator.front.hlsl.expressions import ExpressionParser
 from translator.front.hlsl.initializers import count_components, from_list
-from translator.front.hlsl.scopes import NamedType
+from translator.front.hlsl.scopes import NamedType, Scope
 from translator.preprocess import tokens as tk
 from tree_util import build
-from tree_util import opcodes as op
-from tree_util.nodes import Block, Constant, Declare, Expression, If, Statement, Symbol
+from tree_util.module import Stage
+from tree_util.nodes import Constant, Declare, Expression, Statement, Symbol
 from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
 from tree_util.spans import SourceError, Span
 from tree_util.symbols import Storage, Variable
-from tree_util.types import BOOL, HALF_SCALAR, ObjectClass, Type, leaf_types
+from tree_util.types import ObjectClass, Type, leaf_types
+from tree_util.walk import descendants
+
+_LOCAL_STORAGES: Final = (Storage.LOCAL, Storage.IN, Storage.OUT, Storage.INOUT)
 
 
 def redefinition(name: str, span: Span) -> SourceError:
@@ -33,7 +38,7 @@ class VariableParser(ExpressionParser):
         order = specifier.order if has_order and specifier.type.is_matrix else ""
         while True:
             name = self.expect_name()
-            if name.text in self.scope.types:
+            if self.scope.declares(name.text):
                 raise redefinition(name.text, name.span)
             type = self.dimensions(specifier.type)
             self.scope.types[name.text] = NamedType(type, order, specifier.has("const"))
@@ -44,8 +49,7 @@ class VariableParser(ExpressionParser):
         self.expect(tk.SEMICOLON)
 
     def introduce(self, name: str, variable: Variable) -> None:
-        known = self.scope.variables.get(name)
-        if (known is not None and known not in self.ended) or name in self.scope.functions:
+        if self.scope.declares(name):
             raise redefinition(name, variable.span)
         self.scope.variables[name] = variable
 
@@ -60,12 +64,11 @@ class VariableParser(ExpressionParser):
             return None
         span = self.token.span
         operands: list[Expression] = []
-        if self.token.kind == tk.LEFT_BRACE:
+        is_list = self.token.kind == tk.LEFT_BRACE
+        if is_list:
             self._list(operands)
-        elif is_open:
-            operands.append(self.assignment())
         else:
-            return implicit(self.assignment(), type, self.context)
+            operands.append(self.assignment())
         if is_open:
             size = type.element.components
             count = count_components(operands)
@@ -73,6 +76,8 @@ class VariableParser(ExpressionParser):
                 message = f"'{declarator.name}': {count} components do not make whole elements"
                 raise SourceError(message, span, codes.CANNOT_CONVERT)
             declarator.type = self.array_of(type.element, count // size, span)
+        if not is_list:
+            return implicit(operands[0], declarator.type, self.context)
         return from_list(declarator.type, operands, span, self.context)
 
     def _list(self, operands: list[Expression]) -> None:
@@ -117,34 +122,23 @@ class VariableParser(ExpressionParser):
         is_static = specifier.has("static")
         is_const = specifier.has("const")
         qualifiers = Qualifiers(precise=True) if specifier.has("precise") else NO_QUALIFIERS
-        value = self.initializer(declarator)
         storage = Storage.GLOBAL if is_static else Storage.LOCAL
         variable = Variable(declarator.name, declarator.type, storage, span, qualifiers, is_const=is_const)
         self.introduce(declarator.name, variable)
+        self.unfinished = variable
+        value = self.initializer(declarator)
+        self.unfinished = None
+        variable.type = declarator.type
         if is_const and value is None and not is_static:
             raise SourceError(f"'{declarator.name}': missing initial value", span, codes.MISSING_VALUE)
         if is_effect_state(variable.type):
             return
-        if not is_static:
-            value = self._settle(variable, value)
-            if variable.values is None or not variable.type.is_numeric:
-                statements.append(Declare(variable, value, span))
-        elif value is None or build.constant_values(value) is not None:
+        if is_static:
             self._add_static(variable, value)
-        else:
-            statements.append(self._initialize_once(variable, value))
-
-    def _initialize_once(self, variable: Variable, value: Expression) -> Statement:
-        """A static local takes its value when control first reaches it."""
-        span = variable.span
-        variable.is_const = False  # the tree has no other way to say that it is written once
-        self.context.globals.append(Declare(variable, None, span))
-        is_set = self.context.new_temporary(BOOL, span)
-        stores: list[Statement] = [
-            build.store(variable, value),
-            build.store(is_set, Constant(BOOL, [1], span)),
-        ]
-        return If(build.apply(op.NOT, Symbol(is_set, span)), Block(stores, span), None, span)
+            return
+        value = self._settle(variable, value)
+        if variable.values is None or not variable.type.is_numeric:
+            statements.append(Declare(variable, value, span))
 
     def _settle(self, variable: Variable, value: Expression | None) -> Expression | None:
         """Record a constant's components. `NULL` leaves an object without a value."""
@@ -155,7 +149,9 @@ class VariableParser(ExpressionParser):
         return value
 
     def _add_static(self, variable: Variable, value: Expression | None) -> None:
+        """It takes its value before the entry point starts, even when it is declared in a function."""
         type = variable.type
+        self._check_static(variable, value)
         if value is None and variable.is_const and not type.has_object:
             self.context.spend(type.components)
             value = build.constant(type, 0, variable.span)
@@ -176,10 +172,25 @@ class VariableParser(ExpressionParser):
         """`< float low = 0; >`, which describes a parameter to an effect's editor."""
         if not self.accept(tk.LESS):
             return
+        outer = self.scope
+        self.scope = Scope(outer)
         while not self.accept(tk.GREATER):
-            while not self.accept(tk.SEMICOLON):
-                if self.advance().kind == tk.END:
-                    raise self.unexpected("'>'")
+            specifier = self.specifier()
+            specifier.check("type")
+            while True:
+                declarator = self.declarator(specifier, True)
+                self.introduce(
+                    declarator.name,
+                    Variable(declarator.name, declarator.type, Storage.LOCAL, declarator.span),
+                )
+                if self.initializer(declarator) is None:
+                    raise SourceError(
+                        f"'{declarator.name}': missing value", declarator.span, codes.MISSING_VALUE
+                    )
+                if not self.accept(tk.COMMA):
+                    break
+            self.expect(tk.SEMICOLON)
+        self.scope = outer
 
     def _global(self, specifier: Specifier, members: list[Declare] | None) -> None:
         declarator = self.declarator(specifier, True)
@@ -187,16 +198,16 @@ class VariableParser(ExpressionParser):
         self.skip_annotations()
         value: Expression | None = None
         if self.token.kind == tk.LEFT_BRACE:
-            self.skip_group(tk.LEFT_BRACE, tk.RIGHT_BRACE)  # a state block
+            self.state_block()
         else:
             value = self.initializer(declarator)
         type = declarator.type
         storage = Storage.UNIFORM
-        if specifier.has("groupshared"):
+        if specifier.has("groupshared") and self.context.profile.stage is Stage.COMPUTE:
             storage = Storage.SHARED
-        elif specifier.has("static"):
+        elif specifier.has("static") or specifier.has("groupshared"):
             storage = Storage.GLOBAL
-        elif members is not None and not type.innermost.is_object:
+        elif members is not None:
             storage = Storage.BUFFER
         if members is None:
             declarator.refuse_offset()
@@ -207,7 +218,6 @@ class VariableParser(ExpressionParser):
         if is_effect_state(type):
             return
         if storage is Storage.GLOBAL:
-            self._check_static(variable)
             self._add_static(variable, value)
         elif storage is Storage.SHARED:
             if type.has_object:
@@ -219,24 +229,20 @@ class VariableParser(ExpressionParser):
                 node
             )
 
-    def _check_static(self, variable: Variable) -> None:
+    def _check_static(self, variable: Variable, value: Expression | None) -> None:
+        for node in [] if value is None or self.context.function is None else descendants(value):
+            if isinstance(node, Symbol) and node.variable.storage in _LOCAL_STORAGES:
+                raise SourceError("locals cannot be used to initialize static variables", node.span, 3691)
         if variable.type.has_object and self.context.profile.major < 5:
             self.context.spend(variable.type.components)
             if not all(leaf.is_object for leaf in leaf_types(variable.type)):
                 message = (
                     f"'{variable.name}': static variables cannot have both numeric and object components"
                 )
-                raise SourceError(message, variable.span, 3090)
+                raise SourceError(message, variable.span, 3007)
 
     def _default(self, variable: Variable, value: Expression | None) -> Expression | None:
         """A uniform's default value, which only reflection shows."""
-        context = self.context
-        if variable.type.scalar is HALF_SCALAR and variable.storage is Storage.UNIFORM:
-            if context.profile.major >= 4 and not context.is_compatible:
-                message = f"global variables cannot use the 'half' type in {context.profile.name}"
-                raise SourceError(
-                    message + ": enable compatibility mode to treat it as a float", variable.span, 3650
-                )
         if value is None or variable.type.has_object:
             return None
         values = build.constant_values(value)

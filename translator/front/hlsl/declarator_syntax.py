@@ -1,0 +1,88 @@
+"""Parses what follows a declared name: dimensions, semantics, `register` and `packoffset`."""
+
+import re
+from typing import Final
+
+from translator.front.hlsl import codes, keywords
+from translator.front.hlsl.conversions import constant_integer
+from translator.front.hlsl.declarators import Declarator, Specifier
+from translator.front.hlsl.type_syntax import TypeParser
+from translator.preprocess import tokens as tk
+from tree_util import types
+from tree_util.qualifiers import Reservation
+from tree_util.spans import SourceError
+
+PROFILE: Final = re.compile(r"[vpgchd]s(_[1-6]_\w+)?")
+_REGISTER: Final = re.compile(r"([a-z])([0-9]{0,9})")
+_SPACE: Final = re.compile(r"space[0-9]+")
+
+
+class DeclaratorParser(TypeParser):
+    def declarator(self, specifier: Specifier, may_be_open: bool = False) -> Declarator:
+        name = self.expect_name()
+        if specifier.type is types.VOID:
+            raise SourceError(f"'{name.text}': illegal use of type 'void'", name.span, codes.VOID_VARIABLE)
+        declarator = Declarator(name.text, self.dimensions(specifier.type, may_be_open), name.span)
+        self.bindings(declarator)
+        return declarator
+
+    def bindings(self, declarator: Declarator) -> None:
+        """Semantics, `register` and `packoffset`, each after a colon."""
+        while self.accept(tk.COLON):
+            if self.accept(keywords.REGISTER):
+                declarator.reserve(self._reservation())
+                self.context.spend(len(declarator.reservations))
+            elif self.accept(keywords.PACKOFFSET):
+                declarator.offset = self._offset()
+            else:
+                declarator.semantic = self.expect_word().text
+
+    def _register(self) -> Reservation:
+        token = self.expect_word()
+        match = _REGISTER.fullmatch(token.text.lower())
+        if match is None:
+            raise SourceError(
+                f"invalid register specification '{token.text}'", token.span, codes.BAD_REGISTER
+            )
+        index = int(match.group(2) or "0")
+        if self.accept(tk.LEFT_BRACKET):
+            node = self.assignment()
+            offset = constant_integer(node)
+            if offset is None or offset < 0:
+                raise SourceError("a register's offset must be a constant", node.span, codes.BAD_REGISTER)
+            index += offset
+            self.expect(tk.RIGHT_BRACKET)
+        return Reservation(match.group(1), index)
+
+    def _reservation(self) -> Reservation:
+        self.expect(tk.LEFT_PAREN)
+        profile = ""
+        if self.peek().kind == tk.COMMA and not _SPACE.fullmatch(self.peek(2).text):
+            token = self.expect_word()
+            profile = token.text.lower()
+            if not PROFILE.fullmatch(profile):
+                raise SourceError(f"'{token.text}': invalid shader target", token.span, 3089)
+            self.advance()
+        reservation = self._register()
+        reservation.profile = profile
+        if self.accept(tk.COMMA):
+            space = self.expect_word()
+            if profile in ("", self.context.profile.name) or not _SPACE.fullmatch(space.text):
+                message = "register spaces need shader model 5.1, which is not supported"
+                raise SourceError(message, space.span, 3721)
+        self.expect(tk.RIGHT_PAREN)
+        return reservation
+
+    def _offset(self) -> int:
+        span = self.expect(tk.LEFT_PAREN).span
+        register = self._register()
+        lane = 0
+        if self.accept(tk.DOT):
+            letter = self.expect_word().text
+            lane = "xyzwrgba".find(letter) % 4 if len(letter) == 1 and letter in "xyzwrgba" else -1
+        if register.bank != "c" or lane < 0:
+            raise SourceError(
+                "packoffset takes a c register and at most one component", span, codes.BAD_REGISTER
+            )
+        self.expect(tk.RIGHT_PAREN)
+        return register.index * 16 + lane * 4
