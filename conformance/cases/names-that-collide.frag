@@ -9,7 +9,7 @@ struct float3 { float half_; float register; int t0; };
 float lerp(float a) { return a + 1.0; }
 float frac(float a) { return a * 2.0; }
 float get_float4(float a) { return a * 3.0; }
-float saturate = 4.0;
+float saturate = 4.0, DIRECT3D = 1.0;
 void main() {
     int one = int(onef);
     float3 cbuffer = float3(onef, 2.0, 3);
@@ -22,6 +22,6 @@ void main() {
         float mul = mul + cbuffer.half_;
         ok = ok && mul == 4.0 && cbuffer.register == 1.0;
     }
-    ok = ok && cbuffer.t0 == 3 && one == 2;
+    ok = ok && cbuffer.t0 == 3 && one == 2 && DIRECT3D == onef;
     color = vec4(!ok, ok, 0.0, 1.0);
 }

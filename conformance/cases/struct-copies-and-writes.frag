@@ -24,6 +24,6 @@ void main() {
     ok = ok && b.branches[0].leaves[1] == Leaf(vec2(0.5, -2.0), int[2](12, 0));
     ok = ok && b.branches[1].turn == mat2(3.0, 0.0, 8.0, 3.0);
     b.branches[0] = b.branches[one];
-    ok = ok && b.branches[0].is_open && (one > 0 ? b : a).branches[0].leaves[0].tags[1] == 6;
+    ok = ok && b.branches[0].is_open && b.branches[0].leaves[0].tags[1] == 6;
     color = vec4(!ok, ok, 0.0, 1.0);
 }

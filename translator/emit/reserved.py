@@ -26,6 +26,7 @@ KEYWORDS: Final = frozenset(
     vertexfragment vertexshader virtual void volatile while
     """.split()
 )
+PREDEFINED_MACROS: Final = frozenset(["D3D10_COMPILER", "D3DX", "D3DX_VERSION", "DIRECT3D", "HLSL_VERSION"])
 CASELESS_KEYWORDS: Final = frozenset(["asm", "decl", "pass", "technique"])
 NUMERIC_TYPE: Final = re.compile(
     r"(bool|dword|u?int|half|float|double|min1[026](float|u?int))([1-4](x[1-4])?)?"
@@ -51,4 +52,9 @@ INTRINSICS: Final = frozenset(
 
 
 def is_keyword(name: str) -> bool:
-    return name in KEYWORDS or name.lower() in CASELESS_KEYWORDS or NUMERIC_TYPE.fullmatch(name) is not None
+    return (
+        name in KEYWORDS
+        or name in PREDEFINED_MACROS
+        or name.lower() in CASELESS_KEYWORDS
+        or NUMERIC_TYPE.fullmatch(name) is not None
+    )
