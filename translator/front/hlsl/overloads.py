@@ -10,31 +10,44 @@ from translator.front.hlsl import codes
 from translator.front.hlsl.access import is_writable, output_argument, writable
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import convert, converts_implicitly, implicit
-from translator.front.hlsl.operators import common_scalar
+from translator.front.hlsl.operators import common_scalar, plain_scalar
 from translator.front.hlsl.scopes import Overload
 from translator.front.hlsl.type_names import spell
 from tree_util.nodes import Assign, Call, Comma, Expression, Field, Symbol
 from tree_util.spans import SourceError, Span
 from tree_util.symbols import Storage
-from tree_util.types import Kind, Scalar, Type
+from tree_util.types import INT_SCALAR, UINT_SCALAR, Kind, Scalar, Type
 
 _BROADCAST: Final = 1
-_WIDER: Final = 1 << 8
-_NARROWER: Final = 1 << 16
-_TO_FLOAT: Final = 1 << 24
-_FROM_FLOAT: Final = 1 << 32
+_WIDER: Final = 1 << 8  # `half` to `float`
+_OTHER_SIGN: Final = 1 << 16  # between `int` and `uint`
+_NARROWER: Final = 1 << 24  # to a type that would lose to the argument's in an operator
+_OTHER_KIND: Final = 1 << 32  # `int` to `float`
 _TRUNCATION: Final = 1 << 40
 NO_MATCH: Final = -1
 
 
+def _literal_cost(kind: Kind, target: Scalar) -> int:
+    if target.name.startswith("min") and (kind is Kind.INT or target.kind is Kind.FLOAT):
+        return _OTHER_KIND
+    if target.kind is Kind.BOOL or (kind is Kind.FLOAT and target.kind is not Kind.FLOAT):
+        return _NARROWER
+    return _OTHER_KIND if kind is Kind.INT and target.kind is Kind.FLOAT else 0
+
+
 def _scalar_cost(source: Scalar, target: Scalar) -> int:
-    if source is target:
-        return 0
-    if (source.kind is Kind.FLOAT) != (target.kind is Kind.FLOAT):
-        return _FROM_FLOAT if source.kind is Kind.FLOAT else _TO_FLOAT
-    if source.is_literal and target.kind is not Kind.BOOL:
-        return 0
-    return _WIDER if common_scalar(source, target) is target else _NARROWER
+    """What it takes to bring both to their common type."""
+    if source.is_literal:
+        return _literal_cost(source.kind, target)
+    source, target = plain_scalar(source), plain_scalar(target)
+    common = common_scalar(source, target)
+    cost = 0
+    if source is not common:
+        is_signed = source is INT_SCALAR and common is UINT_SCALAR
+        cost += _WIDER if source.kind is common.kind else _OTHER_SIGN if is_signed else _OTHER_KIND
+    if target is not common:
+        cost += _OTHER_SIGN if target is INT_SCALAR and common is UINT_SCALAR else _NARROWER
+    return cost
 
 
 def conversion_cost(source: Type, target: Type, context: Context) -> int:

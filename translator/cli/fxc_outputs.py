@@ -1,0 +1,64 @@
+"""The texts that the fxc command writes for other programs to read."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Final
+
+from translator.diagnostics import Diagnostic
+from translator.hlsl_api import Include
+
+_IDENTIFIER: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# What could end an `#if 0` block early or hide its `#endif`: a directive, a comment, a continued line.
+_ACTIVE_IN_C: Final = re.compile(r"(?<!1\.)#|\\|%:|/\*|\?\?|R\"|[^\n -~]")
+
+
+def c_header(bytecode: bytes, name: str, listing: str) -> str:
+    """FXC's layout: the listing in an inactive block, and then the array with six bytes to a line."""
+    if not _IDENTIFIER.fullmatch(name):
+        raise ValueError(f"the array's name must be a C identifier, not {name!r}")
+    rows = [", ".join(f"{byte:3}" for byte in bytecode[i : i + 6]) for i in range(0, len(bytecode), 6)]
+    inert = _ACTIVE_IN_C.sub("_", listing)
+    return f"#if 0\n{inert}#endif\n\nconst BYTE {name}[] =\n{{\n    " + ", \n    ".join(rows) + "\n};\n"
+
+
+def hex_dump(bytecode: bytes) -> str:
+    """The bytecode as comment lines of four little-endian words."""
+    words = [bytecode[i : i + 4][::-1].hex() for i in range(0, len(bytecode), 4)]
+    return "".join(f"// {4 * i:04x}:  {'  '.join(words[i : i + 4])}\n" for i in range(0, len(words), 4))
+
+
+def _make_word(path: Path) -> str:
+    text = path.as_posix()
+    if re.search(r"[\x00-\x1f;|=]|\\$", text):
+        raise ValueError(f"a depfile cannot name {text!r}: Make has no escape for it")
+    drive = path.drive
+    return drive + re.sub(r"([ #:%*?\[])", r"\\\1", text[len(drive) :]).replace("$", "$$")
+
+
+def depfile(targets: Iterable[Path], source: Path, others: Iterable[Path]) -> str:
+    """Make's syntax. Each of `others` also gets an empty rule, so that deleting it stops no build."""
+    words = [_make_word(path) for path in dict.fromkeys(others) if path != source]
+    rule = " ".join(map(_make_word, targets)) + ": " + " \\\n  ".join([_make_word(source), *words])
+    return "".join([rule, "\n", *[f"\n{word}:\n" for word in words]])
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold a line break, which would forge a line of output."""
+    return "".join(c if c.isprintable() else "?" for c in text)
+
+
+def include_trace(includes: Iterable[Include]) -> str:
+    return "".join(
+        f"Opening file [{_printable(file.written)}], stack top [{file.depth - 1}]\n"
+        f"Current working dir [{_printable(os.getcwd())}]\n"
+        f"Resolved to [{_printable(os.path.abspath(file.path))}]\n"
+        for file in includes
+    )
+
+
+def message(diagnostic: Diagnostic) -> str:
+    place = diagnostic.file + (f"({diagnostic.line},{diagnostic.column})" if diagnostic.line else "")
+    code = f" X{diagnostic.code}" if diagnostic.code else ""
+    return _printable(f"{place}: {diagnostic.severity}{code}: {diagnostic.message}") + "\n"
