@@ -59,7 +59,9 @@ def _derivative(name: str) -> Opcode:
 
 
 def _effect(name: str, first_output: int = -1, is_method: bool = False) -> Opcode:
-    return Opcode(name, features=features.WRITE, first_output=first_output, is_method=is_method, is_pure=False)
+    return Opcode(
+        name, features=features.WRITE, first_output=first_output, is_method=is_method, is_pure=False
+    )
 
 
 def _method(name: str, features: int = 0) -> Opcode:

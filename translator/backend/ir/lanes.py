@@ -13,7 +13,7 @@ from tree_util.types import Kind
 
 # Inlining and unrolling can each grow exponentially. A step is a lane, an instruction or a node.
 MAX_STEPS: Final = 1_500_000
-_NUMBER_BITS: Final = 22  # holds MAX_STEPS, with room for the lanes made between two checks
+NUMBER_BITS: Final = 22  # holds MAX_STEPS, with room for the lanes made between two checks
 
 
 def kind_number(kind: Kind) -> int:
@@ -56,7 +56,8 @@ class LaneTable:
         self.steps += steps
         if self.steps + self.shader.numbers > MAX_STEPS:
             raise SourceError(
-                f"the shader is too large: inlining and unrolling it takes over {MAX_STEPS:,} steps", self.span
+                f"the shader is too large: inlining and unrolling it takes over {MAX_STEPS:,} steps",
+                self.span,
             )
 
     def constant_bits(self, kind: Kind, bits: int) -> Lane:
@@ -87,7 +88,7 @@ class LaneTable:
         return self.constant_bits(Kind.INT, value & WORD)
 
     def read(self, register: Register, component: int, kind: Kind, row: Lane | None = None) -> Lane:
-        key = (register.number << _NUMBER_BITS | (0 if row is None else row.number)) << 2 | component
+        key = (register.number << NUMBER_BITS | (0 if row is None else row.number)) << 2 | component
         key = -(key << 2 | kind_number(kind))
         lane = self._lanes.get(key)
         if lane is None:
@@ -120,12 +121,12 @@ class LaneTable:
         if b is None:
             key = a.number
         elif opcode.commutes and b.number < a.number:
-            key = a.number << _NUMBER_BITS | b.number
+            key = a.number << NUMBER_BITS | b.number
         else:
-            key = b.number << _NUMBER_BITS | a.number
+            key = b.number << NUMBER_BITS | a.number
         key = key << 11 | opcode.number << 2 | kind_number(kind)
         if c is not None:
-            key = key << _NUMBER_BITS | c.number
+            key = key << NUMBER_BITS | c.number
         lane = self._lanes.get(key)
         if lane is not None and lane.instruction is not None and lane.instruction.block.is_open:
             return lane

@@ -93,6 +93,7 @@ _NO_OPERANDS: Final[list[list[Lane]]] = []
 _NO_RESOURCES: Final[list[Resource]] = []
 _NO_BLOCKS: Final[list[Block]] = []
 _NO_IMMEDIATES: Final[list[int]] = []
+_NO_TENANTS: Final[list[Tenant]] = []
 
 
 class Bank(Enum):
@@ -107,9 +108,10 @@ class Bank(Enum):
 class Memory:
     """A variable that needs addresses."""
 
-    def __init__(self, size: int, width: int, span: Span) -> None:
+    def __init__(self, bank: Bank, size: int, span: Span) -> None:
+        self.bank = bank
         self.size = size  # in bytes; a local array's rows take 16 each
-        self.width = width  # components in use in a local array's rows
+        self.stride = 0  # of a shared array, whose addresses are an element and an offset
         self.span = span
         self.stores: list[Instruction] = []
         self.is_used = False  # set by liveness
@@ -173,15 +175,26 @@ class Block:
         self.end = 0
 
 
+class Tenant:
+    """Where a phi, or a source of one, is defined and read. Coalescing compares these."""
+
+    def __init__(self, definition: Instruction) -> None:
+        self.definition = definition
+        self.reads: list[int] = []  # positions
+
+
 class Slot:
     """One component of a temporary register, and the lanes that take turns in it."""
 
     def __init__(self, lane: Lane, group: Group) -> None:
         self.lanes = [lane]
         self.group = group
-        self.start = -1  # the positions of its first write and last read
+        self.tenants = _NO_TENANTS  # one for each lane, if those are phis or their sources
+        self.start = 0  # the positions of its first write and last read
         self.end = 0
         self.component = 0  # set by allocation
+        lane.slot = self
+        group.slots.append(self)
 
 
 class Group:
@@ -190,6 +203,7 @@ class Group:
     def __init__(self, number: int) -> None:
         self.number = number
         self.slots: list[Slot] = []
+        self.start = 0  # the earliest of its slots'
         self.register = -1  # set by allocation
 
     def absorb(self, other: Group) -> None:
@@ -207,9 +221,19 @@ class Shader:
         self.table: list[Lane] = []  # the constants of Bank.TABLE, four to a row
         self.memories: list[Memory] = []
         self.is_exact = False  # no rewrite may change a float result
+        self.groups: list[Group] = []  # set by legalising; those that were absorbed have no slots
         self.temps = 0  # set by allocation
         self.numbers = 0  # how many unique numbers have been handed out
 
     def new_number(self) -> int:
         self.numbers += 1
         return self.numbers
+
+    def new_instruction(self, opcode: Opcode, kind: Kind, beside: Instruction) -> Instruction:
+        """An instruction for the block and source position of `beside`. The caller places it."""
+        return Instruction(opcode, kind, beside.block, beside.span, self.new_number())
+
+    def new_group(self) -> Group:
+        group = Group(self.new_number())
+        self.groups.append(group)
+        return group

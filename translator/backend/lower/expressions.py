@@ -76,7 +76,9 @@ class ExpressionLowering:
         if isinstance(node, ShortCircuit):
             return self._short_circuit(node)
         if isinstance(node, Conditional):
-            return self._choose(self.lower(node.operands[0])[0], node.operands[1], node.operands[2], node.type)
+            return self._choose(
+                self.lower(node.operands[0])[0], node.operands[1], node.operands[2], node.type
+            )
         assert isinstance(node, Comma)
         value: Value = []
         for operand in node.operands:
@@ -162,14 +164,18 @@ class ExpressionLowering:
         is_shift = opcode is op.SHIFT_LEFT or opcode is op.SHIFT_RIGHT
         wide = type if is_shift and type.kind is not Kind.BOOL else type.with_scalar(value_type.scalar)
         operands = [self.b.convert(old, type.kind, wide.kind), value]
-        return self.b.convert(lower_pure(self.b, opcode, wide, [wide, value_type], operands), wide.kind, type.kind)
+        return self.b.convert(
+            lower_pure(self.b, opcode, wide, [wide, value_type], operands), wide.kind, type.kind
+        )
 
     def _increment(self, node: Increment) -> Value:
         place = self.place_of(node.target, True)
         old = self.transfers.read(place)
         kind = Kind.INT if node.type.kind is Kind.BOOL else node.type.kind
         step = [self.b.constant(kind, 1 if node.opcode is op.ADD else -1)]
-        new = self.b.convert(self.b.add(self.b.convert(old, node.type.kind, kind), step, kind), kind, node.type.kind)
+        new = self.b.convert(
+            self.b.add(self.b.convert(old, node.type.kind, kind), step, kind), kind, node.type.kind
+        )
         self.transfers.write(place, new)
         return new if node.is_prefix else old
 

@@ -198,7 +198,9 @@ class Flow:
                 vector = state.vectors[cell]
                 self.b.start_vector()
             before = state.lanes[cell]
-            state.set(cell, self.b.select_lane(condition, then.get(cell, before), otherwise.get(cell, before)))
+            state.set(
+                cell, self.b.select_lane(condition, then.get(cell, before), otherwise.get(cell, before))
+            )
 
     def _merge_branch(
         self, branch: Branch, cells: list[int], then: dict[int, Lane], otherwise: dict[int, Lane]

@@ -80,11 +80,17 @@ def sample(b: Builder, opcode: Opcode, resources: list[Resource], operands: list
     """`operands` starts with the coordinate."""
     count = 1 + SAMPLING_OPERANDS.get(opcode, len(operands))
     if len(operands) > count + 1:
-        raise SourceError("level clamps and status outputs need tiled resources, which are not supported", b.span)
-    return _texel(b, _lookup(b, opcode, resources, operands[:count], operands[count] if operands[count:] else None))
+        raise SourceError(
+            "level clamps and status outputs need tiled resources, which are not supported", b.span
+        )
+    return _texel(
+        b, _lookup(b, opcode, resources, operands[:count], operands[count] if operands[count:] else None)
+    )
 
 
-def gather(b: Builder, resources: list[Resource], channel: int, compares: bool, operands: list[Value]) -> Value:
+def gather(
+    b: Builder, resources: list[Resource], channel: int, compares: bool, operands: list[Value]
+) -> Value:
     opcode = ir.GATHER_COMPARE if compares else ir.GATHER
     fixed = operands[: 2 if compares else 1]
     offsets = operands[len(fixed) :]
@@ -109,7 +115,11 @@ def _has_samples(resource: Resource) -> bool:
 
 
 def _has_levels(resource: Resource) -> bool:
-    return resource.bank == "t" and resource.type.dimension is not Dimension.BUFFER and not _has_samples(resource)
+    return (
+        resource.bank == "t"
+        and resource.type.dimension is not Dimension.BUFFER
+        and not _has_samples(resource)
+    )
 
 
 def load_texel(b: Builder, resource: Resource, coordinate: Value) -> Value:

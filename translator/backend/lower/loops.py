@@ -77,7 +77,9 @@ class LoopLowering(StatementLowering):
             first = self.variables.cells.get(variable, -1)
             if first >= 0:
                 cells += range(first, first + variable.type.components)
-        objects = {cell: self.state.lanes[cell] for cell in cells if self.state.lanes[cell].opcode is ir.OBJECT}
+        objects = {
+            cell: self.state.lanes[cell] for cell in cells if self.state.lanes[cell].opcode is ir.OBJECT
+        }
         frame = self.frame
         frame.loop = node
         self.b.span = node.span
@@ -92,7 +94,9 @@ class LoopLowering(StatementLowering):
                 raise SourceError("a texture, sampler or buffer cannot change inside a loop", node.span)
         self.flow.end_loop(cycle)
 
-    def _count_trips(self, node: Loop, body: Effects, header: Effects, limit: int) -> list[dict[int, Lane]] | None:
+    def _count_trips(
+        self, node: Loop, body: Effects, header: Effects, limit: int
+    ) -> list[dict[int, Lane]] | None:
         """Run the header alone. If it ends within `limit` trips, give the constants that each starts with."""
         if node.condition is None or node.condition.has_side_effects:
             return None
@@ -176,4 +180,6 @@ def _reads_any(node: Expression, effects: Effects) -> bool:
     """Whether `node` may depend on something that `effects` writes."""
     if isinstance(node, Symbol):
         return node.variable in effects.written
-    return node.features & feature.CALL != 0 or any([_reads_any(operand, effects) for operand in node.operands])
+    return node.features & feature.CALL != 0 or any(
+        [_reads_any(operand, effects) for operand in node.operands]
+    )

@@ -42,6 +42,12 @@ class Place:
         self.resource: Resource | None = None
         self.address: Value = []  # a texel's coordinate, or a structured buffer's element
 
+    @property
+    def element_size(self) -> int:
+        """Of a whole array in shared memory, whose offsets run on across its elements; otherwise 0."""
+        memory = None if self.register is None or self.address else self.register.memory
+        return 0 if memory is None else memory.stride
+
     def offsets(self) -> list[int]:
         if self.space is Space.CELLS or self.space is Space.TEXEL:
             return list(range(self.offset, self.offset + self.type.components))

@@ -23,10 +23,11 @@ class StageIo:
         size = type.element.components if per_vertex else type.components
         for vertex in range(type.length if per_vertex else 1):
             for element in elements:
-                register = self._register(Bank.INPUT, element, vertex if per_vertex else -1)
+                source = element.twin or element
+                register = self._register(Bank.INPUT, source, vertex if per_vertex else -1)
                 b.start_vector()
                 for i, component in enumerate(element.components):
-                    lane = b.read(register, element.first + i, kinds[component])
+                    lane = b.read(register, source.first + i, kinds[component])
                     if kinds[component] is Kind.BOOL and element.system_value != "isfrontface":
                         lane = b.binary_lane(op.NOT_EQUAL, Kind.UINT, lane, b.integer(0))
                     value[vertex * size + component] = lane

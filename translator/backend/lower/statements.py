@@ -94,7 +94,9 @@ class StatementLowering(ObjectLowering):
         if outputs:
             written = [parameter for parameter in parameters if parameter.is_written_by_callee]
             for parameter, place in zip(written, outputs):
-                self.transfers.write(place, self.cast(self.variables.read(parameter), parameter.type, place.type))
+                self.transfers.write(
+                    place, self.cast(self.variables.read(parameter), parameter.type, place.type)
+                )
         return result
 
     def declare(self, variable: Variable, value: Value | None) -> None:

@@ -23,17 +23,18 @@ def kinds_of(type: Type) -> list[Kind]:
     return [leaf.kind for leaf in leaf_types(type)]
 
 
-def _runs(offsets: list[int], consecutive: bool) -> list[list[int]]:
+def _runs(place: Place, offsets: list[int]) -> list[list[int]]:
     """The positions of `offsets`, in groups that one instruction can move: neighbours in memory,
     or components of one row."""
     runs: list[list[int]] = []
+    unit = place.element_size if place.space is Space.BYTES else 16  # that a run stays within, or 0
     for position in sorted(range(len(offsets)), key=offsets.__getitem__):
         offset = offsets[position]
-        if runs:
-            run = runs[-1]
-            first = offsets[run[0]]
-            if len(run) < 4 and (offset == first + 4 * len(run) if consecutive else offset // 16 == first // 16):
-                run.append(position)
+        if runs and len(runs[-1]) < 4:
+            first = offsets[runs[-1][0]]
+            follows = place.space is not Space.BYTES or offset == first + 4 * len(runs[-1])
+            if follows and (not unit or offset // unit == first // unit):
+                runs[-1].append(position)
                 continue
         runs.append([position])
     return runs
@@ -89,6 +90,11 @@ class Transfers:
 
     def byte_address(self, place: Place, offset: int) -> list[Value]:
         """The address operands of an instruction on a place in BYTES."""
+        if place.element_size:
+            return [
+                self.b.integers(offset // place.element_size),
+                self.b.integers(offset % place.element_size),
+            ]
         lane = self.b.integer(offset)
         if place.moving is not None:
             lane = self.b.scalar(op.ADD, place.moving, lane, Kind.INT)
@@ -190,7 +196,7 @@ class Transfers:
     def _load(self, place: Place, offsets: list[int], kinds: list[Kind]) -> Value:
         b = self.b
         value = [b.undefined] * len(offsets)
-        for run in _runs(offsets, place.space is Space.BYTES):
+        for run in _runs(place, offsets):
             first = offsets[run[0]]
             if place.space is Space.BYTES:
                 address = self.byte_address(place, first)
@@ -229,14 +235,16 @@ class Transfers:
             texel = [value[offsets.index(channel % len(offsets))] for channel in range(4)]
             self.aim(b.effect(ir.STORE_TEXEL, [place.address, texel]), place)
         else:
-            for run in _runs(offsets, place.space is Space.BYTES):
+            for run in _runs(place, offsets):
                 lanes = [value[position] for position in run]
                 if place.space is Space.BYTES:
                     kinds = kinds_of(place.type)
                     for i, position in enumerate(run):
                         if kinds[position] is Kind.BOOL:
                             lanes[i] = b.convert([lanes[i]], Kind.BOOL, Kind.UINT)[0]
-                    self.aim(b.effect(ir.STORE_BYTES, [*self.byte_address(place, offsets[run[0]]), lanes]), place)
+                    self.aim(
+                        b.effect(ir.STORE_BYTES, [*self.byte_address(place, offsets[run[0]]), lanes]), place
+                    )
                 else:
                     store = self._row_access(place, offsets[run[0]], lanes)
                     store.immediates = [offsets[position] >> 2 & 3 for position in run]

@@ -43,7 +43,9 @@ class Variables:
         type = variable.type
         if variable.storage is Storage.SHARED:
             size = packing.size_of(type, variable.qualifiers.transposed, True)
-            self._memories[variable] = self._new_memory(Bank.SHARED, Memory(size, 4, variable.span))
+            memory = Memory(Bank.SHARED, size, variable.span)
+            memory.stride = size // type.length if type.is_array else 0
+            self._memories[variable] = self._new_memory(memory)
         elif not type.is_numeric and variable in self.addressed:
             if variable not in self._memories:
                 self._memories[variable] = self._local_memory(type)
@@ -98,12 +100,20 @@ class Variables:
         if type.is_object:
             return self._index_object(type, self.transfers.read(place), index)
         lane = index[0]
+        if place.element_size:
+            place.address, place.type = index, type.element
+            return place
         if lane.opcode is ir.CONSTANT:
             # Out of range only in code that a guard keeps from running, or where any value will do.
             place.take_element(self.b, max(0, min(int(value_of(lane, Kind.INT)), type.length - 1)))
             return place
         target = self.b.target
-        if place.space is Space.CELLS and place.choices is None and type.is_array and target.has_indexable_temps:
+        if (
+            place.space is Space.CELLS
+            and place.choices is None
+            and type.is_array
+            and target.has_indexable_temps
+        ):
             place = self._addressable(place, is_written)
         if place.is_addressable and (target.has_indexable_constants or place.space is not Space.UNIFORM):
             place.move_by(self.b, lane)
@@ -164,11 +174,10 @@ class Variables:
 
     def _local_memory(self, type: Type) -> Register:
         self.check_size(type)
-        width = type.innermost.width if type.innermost.is_numeric else 4
-        return self._new_memory(Bank.LOCAL, Memory(packing.size_of(type, False), width, self.b.span))
+        return self._new_memory(Memory(Bank.LOCAL, packing.size_of(type, False), self.b.span))
 
-    def _new_memory(self, bank: Bank, memory: Memory) -> Register:
-        register = Register(bank, 0, self.b.shader.new_number())
+    def _new_memory(self, memory: Memory) -> Register:
+        register = Register(memory.bank, 0, self.b.shader.new_number())
         register.memory = memory
         self.b.shader.memories.append(memory)
         return register
@@ -176,7 +185,9 @@ class Variables:
     def _allocate_parts(self, type: Type, value: list[Lane], first: int) -> None:
         inner = type.innermost
         if not inner.is_struct:
-            self.state.allocate(value[first : first + type.components], inner.width if inner.is_numeric else 1)
+            self.state.allocate(
+                value[first : first + type.components], inner.width if inner.is_numeric else 1
+            )
         elif inner.components:
             for start in range(first, first + type.components, inner.components):
                 for member, offset in zip(inner.members, inner.offsets):

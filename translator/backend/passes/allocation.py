@@ -1,0 +1,76 @@
+"""Assigns registers and components to the groups, in order of their first writes (linear scan)."""
+
+from typing import Final
+
+from translator.backend.ir.nodes import Group, Shader, Slot
+
+# Every group tries this many registers from the first. Past them it tries a few in rotation, which
+# keeps the time linear when thousands of values are live.
+_ALWAYS_TRIED: Final = 48
+_PROBES: Final = 16
+
+
+def allocate_registers(shader: Shader) -> None:
+    groups = [group for group in shader.groups if group.slots]
+    order: list[int] = []
+    for i, group in enumerate(groups):
+        group.start = group.slots[0].start
+        for slot in group.slots:
+            group.start = min(group.start, slot.start)
+        order.append(group.start * len(groups) + i)
+    order.sort()
+    registers = _RegisterFile()
+    for key in order:
+        registers.place(groups[key % len(groups)])
+    shader.temps = registers.count
+
+
+class _RegisterFile:
+    def __init__(self) -> None:
+        self.count = 0
+        self._holders: list[list[Slot]] = []  # by component, four to a register; ended ones leave late
+        self._cursor = 0
+
+    def place(self, group: Group) -> None:
+        for register in range(min(self.count, _ALWAYS_TRIED)):
+            if self._fit(group, register, 0, 0):
+                return
+        others = self.count - _ALWAYS_TRIED
+        for _ in range(min(others, _PROBES)):
+            if self._fit(group, _ALWAYS_TRIED + self._cursor % others, 0, 0):
+                return
+            self._cursor = (self._cursor + 1) % others
+        self._cursor = max(others, 0)
+        self.count += 1
+        self._holders += [[], [], [], []]
+        self._fit(group, self.count - 1, 0, 0)
+
+    def _fit(self, group: Group, register: int, first: int, taken: int) -> bool:
+        """Place the group's slots from `first` on, outside the components in the mask `taken`."""
+        if first == len(group.slots):
+            group.register = register
+            return True
+        slot = group.slots[first]
+        for component in range(4):
+            if taken >> component & 1:
+                continue
+            holders = self._holders[4 * register + component]
+            if _is_free(holders, slot, group.start) and self._fit(
+                group, register, first + 1, taken | 1 << component
+            ):
+                slot.component = component
+                holders.append(slot)
+                return True
+        return False
+
+
+def _is_free(holders: list[Slot], slot: Slot, now: int) -> bool:
+    """An instruction reads before it writes, so one slot may start where another ends."""
+    for i in range(len(holders) - 1, -1, -1):
+        holder = holders[i]
+        if holder.end <= now:
+            holders[i] = holders[-1]
+            holders.pop()
+        elif holder.start < slot.end and slot.start < holder.end:
+            return False
+    return True

@@ -1,0 +1,197 @@
+"""Gives each lane a slot, and makes every operand one register with one modifier.
+
+Lanes from different instructions share a register where they fit in one. Failing that, a
+per-component instruction is split, and any other gets its operand gathered by moves.
+"""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.homes import MIXED, add_move, common_home, home_of, operand_home
+from translator.backend.ir.nodes import (
+    ABSOLUTE,
+    INTEGER_NEGATED,
+    NEGATED,
+    Block,
+    Group,
+    Instruction,
+    Lane,
+    Shader,
+    Slot,
+    Value,
+)
+from tree_util import opcodes as op
+from tree_util.types import Kind
+
+_FLOAT_MODIFIERS: Final = NEGATED | ABSOLUTE
+_TAKE_FLOAT_VECTORS: Final = frozenset({op.DOT, op.SAMPLE, op.SAMPLE_BIAS, op.SAMPLE_LEVEL, op.SAMPLE_GRAD})
+
+
+def legalise(shader: Shader) -> None:
+    _Legaliser(shader).visit(shader.body)
+
+
+def _modifiers_of(instruction: Instruction) -> int:
+    """The operand modifiers that an instruction takes."""
+    opcode, kind = instruction.opcode, instruction.kind
+    if opcode is ir.MOVE:
+        return _FLOAT_MODIFIERS | INTEGER_NEGATED
+    if opcode is op.SELECT or opcode is ir.STORE:
+        return _FLOAT_MODIFIERS
+    if kind is Kind.FLOAT:
+        return _FLOAT_MODIFIERS if opcode.per_component or opcode in _TAKE_FLOAT_VECTORS else 0
+    if opcode is op.ADD or opcode is op.MULTIPLY or opcode is op.MAD:
+        return INTEGER_NEGATED
+    return INTEGER_NEGATED if kind is Kind.INT and (opcode is op.MIN or opcode is op.MAX) else 0
+
+
+def _unite(value: Value) -> None:
+    """Put the temporaries of `value` in as few registers as they fit."""
+    for i in range(1, len(value)):
+        slot = value[i].unmodified.slot
+        if slot is None:
+            continue
+        for j in range(i):
+            other = value[j].unmodified.slot
+            if other is None or value[j].modifier != value[i].modifier:
+                continue
+            if other.group is slot.group:
+                break
+            if len(other.group.slots) + len(slot.group.slots) <= 4:
+                other.group.absorb(slot.group)
+                break
+
+
+def _may_share(first: Lane, second: Lane) -> bool:
+    """Whether two operand lanes have one home, or could have."""
+    if first.unmodified.slot is not None and second.unmodified.slot is not None:
+        return first.modifier == second.modifier
+    return home_of(first) == home_of(second)
+
+
+def _partition(lanes: Value, arity: int, is_final: bool) -> list[Value]:
+    parts: list[Value] = []
+    for lane in lanes:
+        for part in parts:
+            for position in range(arity):
+                first, second = part[0].operand(position), lane.operand(position)
+                if not (home_of(first) == home_of(second) if is_final else _may_share(first, second)):
+                    break
+            else:
+                part.append(lane)
+                break
+        else:
+            parts.append([lane])
+    return parts
+
+
+def _align_operands(lanes: Value) -> None:
+    """Swap commuting operands where that gives a lane the homes of the first."""
+    first = lanes[0]
+    for lane in lanes:
+        straight = int(_may_share(lane.operand(0), first.operand(0)))
+        straight += int(_may_share(lane.operand(1), first.operand(1)))
+        if straight < 2 and _may_share(lane.operand(0), first.operand(1)):
+            if _may_share(lane.operand(1), first.operand(0)):
+                lane.a, lane.b = lane.b, lane.a
+
+
+class _Legaliser:
+    def __init__(self, shader: Shader) -> None:
+        self._shader = shader
+        self._code: list[Instruction] = []  # of the current block
+        self._gathered: dict[tuple[int, ...], tuple[Value, Block]] = {}
+
+    def visit(self, block: Block) -> None:
+        outer = self._code
+        self._code = []
+        block.is_open = True
+        for instruction in block.instructions:
+            if instruction.lanes and instruction.lanes[0].register is None:
+                group = self._shader.new_group()
+                for lane in instruction.lanes:
+                    Slot(lane, group)
+            if instruction.opcode.per_component:
+                self._remove_modifiers(instruction)
+                self._split(instruction)
+                continue
+            if instruction.opcode is not ir.COPY and instruction.operands:
+                allowed = _modifiers_of(instruction)
+                instruction.operands = [
+                    self._gather(value, allowed, instruction) for value in instruction.operands
+                ]
+            self._code.append(instruction)
+            for inner in instruction.blocks:
+                self.visit(inner)
+        block.is_open = False
+        block.instructions = self._code
+        self._code = outer
+
+    def _remove_modifiers(self, instruction: Instruction) -> None:
+        refused = ~_modifiers_of(instruction)
+        for position in range(instruction.arity):
+            for lane in instruction.lanes:
+                if lane.operand(position).modifier & refused:
+                    moved = self._gather(instruction.column(position), 0, instruction)
+                    for i in range(len(moved)):
+                        instruction.lanes[i].set_operand(position, moved[i])
+                    break
+
+    def _split(self, instruction: Instruction) -> None:
+        arity = instruction.arity
+        for position in range(arity):
+            if len(instruction.lanes) > 1 and operand_home(instruction, position) == MIXED:
+                break
+        else:
+            self._code.append(instruction)
+            return
+        if instruction.opcode.commutes or instruction.opcode is op.MAD:
+            _align_operands(instruction.lanes)
+        for part in _partition(instruction.lanes, arity, False):
+            for position in range(arity):
+                _unite([lane.operand(position) for lane in part])
+        for part in _partition(instruction.lanes, arity, True):
+            piece = self._shader.new_instruction(instruction.opcode, instruction.kind, instruction)
+            piece.saturates = instruction.saturates
+            piece.lanes = part
+            for lane in part:
+                lane.instruction = piece
+            self._code.append(piece)
+
+    def _gather(self, value: Value, allowed: int, user: Instruction) -> Value:
+        """`value` in one register, with an allowed modifier."""
+        if common_home(value) != MIXED and not value[0].modifier & ~allowed:
+            return value
+        key = tuple([lane.number for lane in value])
+        known = self._gathered.get(key)
+        if known is not None and known[1].is_open:
+            return known[0]
+        _unite(value)
+        if common_home(value) != MIXED and not value[0].modifier & ~allowed:
+            return value
+        group = _host_of(value) or self._shader.new_group()
+        move = self._shader.new_instruction(ir.MOVE, Kind.FLOAT, user)
+        result: Value = []
+        for i in range(len(value)):
+            lane = value[i]
+            if value.index(lane) < i:
+                lane = result[value.index(lane)]
+            elif lane.slot is None or lane.slot.group is not group:
+                lane = add_move(self._shader, move, lane)
+                Slot(lane, group)
+            result.append(lane)
+        self._split(move)
+        self._gathered[key] = (result, user.block)
+        return result
+
+
+def _host_of(value: Value) -> Group | None:
+    """A register that has some of `value`, and room for the rest."""
+    for lane in value:
+        if lane.slot is None:
+            continue
+        group = lane.slot.group
+        guests = {other for other in value if other.slot is None or other.slot.group is not group}
+        if len(group.slots) + len(guests) <= 4:
+            return group
+    return None

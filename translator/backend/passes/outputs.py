@@ -1,0 +1,76 @@
+"""Has instructions write their results straight to the output that alone needs them.
+
+What remains of each OUTPUT becomes a MOVE whose lanes are in the output register.
+"""
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.homes import add_move
+from translator.backend.ir.nodes import Block, Instruction, Lane, Register, Shader
+from tree_util.module import Stage
+
+
+def place_outputs(shader: Shader, stage: Stage) -> None:
+    # A geometry shader writes an output once for each vertex, so a write must stay where it is.
+    _Placer(shader, stage is not Stage.GEOMETRY).visit(shader.body)
+
+
+class _Placer:
+    def __init__(self, shader: Shader, may_forward: bool) -> None:
+        self._shader = shader
+        self._may_forward = may_forward
+        self._copies: dict[Lane, list[tuple[Lane, Block]]] = {}  # each phi's sources, with their edges
+
+    def visit(self, block: Block) -> None:
+        kept: list[Instruction] = []
+        for instruction in block.instructions:
+            for inner in instruction.blocks:
+                self.visit(inner)
+            if instruction.opcode is ir.COPY:
+                for phi, source in zip(instruction.operands[0], instruction.operands[1]):
+                    self._copies.setdefault(phi, []).append((source, block))
+            if instruction.opcode is not ir.OUTPUT or self._becomes_move(instruction):
+                kept.append(instruction)
+        block.instructions = kept
+
+    def _becomes_move(self, output: Instruction) -> bool:
+        register = output.register
+        assert register is not None
+        value, components = output.operands[0], output.immediates
+        if self._may_forward:
+            self._forward(dict(zip(value, components)), register)
+        output.opcode = ir.MOVE
+        output.operands, output.immediates, output.register = [], [], None
+        output.has_effect = not self._may_forward
+        for source, component in zip(value, components):
+            if source.instruction is None or source.register is None:
+                lane = add_move(self._shader, output, source)
+                lane.register = register
+                lane.component = component
+        return len(output.lanes) > 0
+
+    def _forward(self, wanted: dict[Lane, int], register: Register) -> None:
+        pending = [wanted]
+        while pending:
+            wanted = pending.pop()
+            edges: dict[Block, dict[Lane, int]] = {}
+            for lane, component in wanted.items():
+                if not _only_feeds(lane.instruction, wanted):
+                    continue
+                lane.register = register
+                lane.component = component
+                for source, block in self._copies.get(lane, []):
+                    # Made any earlier, it could be overwritten by the source of another edge.
+                    if source.instruction is not None and source.instruction.block is block:
+                        edges.setdefault(block, {})[source] = component
+            pending += edges.values()
+
+
+def _only_feeds(instruction: Instruction | None, wanted: dict[Lane, int]) -> bool:
+    if instruction is None or instruction.has_effect or instruction.opcode is ir.LOAD_BYTES:
+        return False
+    if instruction.opcode is ir.PHI and instruction.block.owner is instruction.control:
+        return False
+    for lane in instruction.lanes:
+        if lane.uses != 1 or lane not in wanted:
+            return False
+    return True

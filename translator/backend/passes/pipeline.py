@@ -1,0 +1,45 @@
+"""The passes, in order. Each runs once."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from translator.backend.ir.nodes import Shader
+from translator.backend.ir.printer import print_shader
+from translator.backend.passes.allocation import allocate_registers
+from translator.backend.passes.coalescing import coalesce
+from translator.backend.passes.copies import sequence_copies
+from translator.backend.passes.intervals import measure_intervals
+from translator.backend.passes.legalise import legalise
+from translator.backend.passes.liveness import mark_live, remove_dead
+from translator.backend.passes.outputs import place_outputs
+from translator.backend.passes.packing import pack_instructions
+from translator.backend.passes.selection import select_instructions
+from translator.backend.target import Target
+
+Dump: TypeAlias = Callable[[str, str], None]  # takes a step's title and the IR after it
+
+
+def optimise(shader: Shader, target: Target, dump: Dump | None) -> None:
+    show("lowering", shader, dump)
+    mark_live(shader)
+    select_instructions(shader, target, shader.body)
+    remove_dead(shader.body)
+    show("liveness and selection", shader, dump)
+    if target.has_direct_outputs:
+        place_outputs(shader, target.profile.stage)
+    pack_instructions(shader.body)
+    show("packing", shader, dump)
+
+
+def assign_registers(shader: Shader, dump: Dump | None) -> None:
+    legalise(shader)
+    show("legalising", shader, dump)
+    coalesce(measure_intervals(shader))
+    allocate_registers(shader)
+    sequence_copies(shader)
+    show("allocation", shader, dump)
+
+
+def show(title: str, shader: Shader, dump: Dump | None) -> None:
+    if dump is not None:
+        dump(title, print_shader(shader))

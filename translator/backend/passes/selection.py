@@ -1,0 +1,179 @@
+"""Lets one instruction do the work of two: `mad`, `_sat`, and branching on an integer directly.
+
+It keeps the use counts of liveness true, so what it makes unneeded is removed with the rest.
+"""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import Block, Instruction, Lane, Shader
+from translator.backend.target import Target
+from tree_util import opcodes as op
+from tree_util.numbers import SIGN_BIT, WORD
+from tree_util.types import Kind
+
+_SATURABLE: Final = frozenset(
+    {
+        *(op.ADD, op.MULTIPLY, op.MAD, op.DIVIDE, op.MIN, op.MAX, op.DOT, op.SELECT, op.FRACT),
+        *(op.FLOOR, op.CEIL, op.TRUNC, op.ROUND, op.SQRT, op.RSQRT, op.EXP2, op.LOG2, op.SIN, op.COS),
+    }
+)
+
+
+def select_instructions(shader: Shader, target: Target, block: Block) -> None:
+    for instruction in block.instructions:
+        if not instruction.is_live:
+            continue
+        opcode = instruction.opcode
+        if opcode is op.ADD:
+            if instruction.kind is not Kind.FLOAT or not shader.is_exact:
+                _fuse_products(shader, instruction)
+        elif opcode is op.SATURATE:
+            _fold_saturation(instruction)
+        elif opcode is op.SELECT:
+            if target.has_integers:
+                _bypass_choice_tests(instruction)
+        elif (opcode is ir.IF or opcode is ir.DISCARD) and target.has_integers:
+            test = instruction.operands[0][0]
+            if _tests_for_zero(test):
+                instruction.is_negated ^= test.opcode is op.EQUAL
+                instruction.operands = [[_bypass(test)]]
+        for inner in instruction.blocks:
+            select_instructions(shader, target, inner)
+
+
+def _count(lane: Lane | None, change: int) -> None:
+    while lane is not None and lane.instruction is None:
+        lane = lane.a
+    if lane is not None:
+        lane.uses += change
+
+
+def _release(lane: Lane) -> None:
+    """Drop one use of a per-component lane, whose operands the user now reads itself."""
+    lane.uses -= 1
+    if lane.uses:
+        _count(lane.a, 1)
+        _count(lane.b, 1)
+
+
+def _tests_for_zero(lane: Lane) -> bool:
+    if (lane.opcode is not op.NOT_EQUAL and lane.opcode is not op.EQUAL) or lane.kind is Kind.FLOAT:
+        return False
+    zero = lane.operand(1)
+    return zero.opcode is ir.CONSTANT and zero.bits == 0 and not lane.operand(0).modifier
+
+
+def _bypass(test: Lane) -> Lane:
+    _release(test)
+    return test.operand(0)
+
+
+def _bypass_choice_tests(instruction: Instruction) -> None:
+    for lane in instruction.lanes:
+        if lane.uses and not _tests_for_zero(lane.operand(0)):
+            return
+    for lane in instruction.lanes:
+        if lane.uses:
+            test = lane.operand(0)
+            if test.opcode is op.EQUAL:
+                lane.b, lane.c = lane.c, lane.b
+            lane.a = _bypass(test)
+
+
+def _fusable(addend: Lane, is_float: bool) -> Lane | None:
+    """The product that `addend` is, or negates, if only additions need it."""
+    product = addend
+    if addend.opcode is op.NEGATE and (addend.kind is Kind.FLOAT) == is_float:
+        product = addend.operand(0)
+    if product.opcode is not op.MULTIPLY or product.uses != product.addend_uses:
+        return None
+    if (
+        (product.kind is Kind.FLOAT) != is_float
+        or product.instruction is None
+        or product.instruction.saturates
+    ):
+        return None
+    factor = product.operand(1)
+    return None if factor.modifier and (factor.kind is Kind.FLOAT) != is_float else product
+
+
+def _fusable_everywhere(instruction: Instruction, position: int) -> bool:
+    for lane in instruction.lanes:
+        if lane.uses and _fusable(lane.operand(position), instruction.kind is Kind.FLOAT) is None:
+            return False
+    return True
+
+
+def _fuse_products(shader: Shader, instruction: Instruction) -> None:
+    is_float = instruction.kind is Kind.FLOAT
+    for lane in instruction.lanes:
+        if lane.uses and not _fusable(lane.operand(0), is_float) and not _fusable(lane.operand(1), is_float):
+            return
+    preferred = _preferred_product(instruction)
+    instruction.opcode = op.MAD
+    for lane in instruction.lanes:
+        if not lane.uses:
+            continue
+        position = preferred if _fusable(lane.operand(preferred), is_float) else 1 - preferred
+        addend, other = lane.operand(position), lane.operand(1 - position)
+        product = addend.unmodified
+        factor = product.operand(1)
+        lane.opcode = op.MAD
+        lane.a = product.a
+        lane.b = factor if addend is product else _negated(shader, factor, instruction.kind)
+        lane.c = other
+        product.addend_uses -= 1
+        _release(product)
+
+
+def _preferred_product(instruction: Instruction) -> int:
+    """Of two products, take the one with fewer users, since that one surely goes away; else the later."""
+    if not _fusable_everywhere(instruction, 1):
+        return 0
+    if not _fusable_everywhere(instruction, 0):
+        return 1
+    for lane in instruction.lanes:
+        if lane.uses:
+            first, second = lane.operand(0).unmodified, lane.operand(1).unmodified
+            if first.uses != second.uses:
+                return 0 if first.uses < second.uses else 1
+            return 0 if first.number > second.number else 1
+    return 1
+
+
+def _negated(shader: Shader, lane: Lane, kind: Kind) -> Lane:
+    if lane.opcode is op.NEGATE:
+        return lane.operand(0)
+    if lane.opcode is ir.CONSTANT:
+        result = Lane(ir.CONSTANT, kind, shader.new_number())
+        result.bits = lane.bits ^ SIGN_BIT if kind is Kind.FLOAT else -lane.bits & WORD
+    else:
+        result = Lane(op.NEGATE, kind, shader.new_number())
+        result.a = lane
+    return result
+
+
+def _fold_saturation(instruction: Instruction) -> None:
+    """A producer whose results are all only saturated here hands its place to the saturated lanes."""
+    for lane in instruction.lanes.copy():
+        producer = lane.operand(0).instruction if lane.uses and lane.instruction is instruction else None
+        if producer is None or producer.kind is not Kind.FLOAT or producer.opcode not in _SATURABLE:
+            continue
+        results = [result for result in producer.lanes if result.uses]
+        users = [
+            user
+            for result in results
+            for user in instruction.lanes
+            if user.uses and user.a is result and result.uses == 1
+        ]
+        if len(users) < len(results):
+            continue
+        for user, result in zip(users, results):
+            user.opcode = result.opcode
+            user.a, user.b, user.c = result.a, result.b, result.c
+            user.instruction = producer
+            instruction.lanes.remove(user)
+        producer.lanes = users
+        producer.saturates = True
+    instruction.is_live = len(instruction.lanes) > 0

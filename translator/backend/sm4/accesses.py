@@ -1,0 +1,214 @@
+"""Encodes the instructions that reach a resource or memory."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import Instruction, Value
+from translator.backend.sm4 import isa
+from translator.backend.sm4.instructions import BARRIER_FLAGS, FORMS, RETURNING_FORMS, code_of, require
+from translator.backend.sm4.operands import IDENTITY, TokenWriter, component_of, masked, selected, swizzled
+from translator.backend.sm4.resources import dimension_of, return_types_of, stride_of
+from translator.profiles import Profile
+from tree_util import opcodes as op
+from tree_util.spans import SourceError
+from tree_util.types import Dimension
+
+_AS_UINT: Final = 2 << isa.CONTROL_SHIFT  # of `resinfo`
+_COUNT_AS_UINT: Final = 1 << isa.CONTROL_SHIFT  # of `sampleinfo`
+_COMPARISONS: Final = (op.SAMPLE_CMP, op.SAMPLE_CMP_LEVEL_ZERO)
+
+
+def _result_swizzle(instruction: Instruction) -> int:
+    """The selection on the resource that takes each channel to its result's component."""
+    swizzle = IDENTITY if len(instruction.lanes) > 1 else instruction.lanes[0].channel * 0b01010101
+    if instruction.opcode is ir.LOAD_BYTES:  # it reads every word that the swizzle names
+        swizzle = instruction.lanes[0].channel * 0b01010101
+    for lane in instruction.lanes:
+        shift = 2 * component_of(lane)
+        swizzle = swizzle & ~(3 << shift) | lane.channel << shift
+    return swizzled(swizzle)
+
+
+class AccessEncoder:
+    def __init__(self, writer: TokenWriter, profile: Profile) -> None:
+        self._out = writer
+        self._profile = profile
+
+    def encode(self, instruction: Instruction) -> None:
+        opcode = instruction.opcode
+        if len(instruction.resources) == 2:
+            self._sample(instruction)
+        elif opcode is ir.LOAD or opcode is ir.STORE:
+            self._local(instruction)
+        elif opcode is ir.LOAD_TEXEL:
+            self._load_texel(instruction)
+        elif opcode is ir.LOAD_BYTES:
+            self._load_bytes(instruction)
+        elif opcode is ir.STORE_BYTES or opcode is ir.STORE_TEXEL:
+            self._store(instruction)
+        elif opcode in BARRIER_FLAGS:
+            self._barrier(instruction)
+        elif instruction.has_effect:
+            self._atomic(instruction)
+        elif instruction.register is not None:
+            self._evaluate(instruction)
+        else:
+            self._query(instruction)
+        self._out.end()
+
+    def _code(self, instruction: Instruction) -> int:
+        form = FORMS[instruction.opcode]
+        require(self._profile, f"'{instruction.opcode.name}'", form.version, form.stages, instruction.span)
+        return form.code(instruction.kind)
+
+    def _begin_read(self, code: int, instruction: Instruction) -> None:
+        """The opcode with what model 5 repeats from the resource's declaration, and the results."""
+        out = self._out
+        out.begin(code)
+        offsets = 0
+        for i, offset in enumerate(instruction.immediates):
+            offsets |= (offset & 15) << 9 + 4 * i
+        if offsets:
+            out.extend_opcode(isa.EXTENDED_OFFSETS | offsets)
+        if self._profile.major >= 5 and instruction.resources and instruction.opcode is not op.CALCULATE_LOD:
+            resource = instruction.resources[0]
+            out.extend_opcode(
+                isa.EXTENDED_DIMENSION | dimension_of(resource) << 6 | stride_of(resource) << 11
+            )
+            out.extend_opcode(isa.EXTENDED_RETURN_TYPE | return_types_of(resource) << 6)
+        out.destination(instruction.lanes)
+
+    def _operand(self, value: Value) -> None:
+        if len(value) == 1:
+            self._out.scalar(value[0])
+        else:
+            self._out.vector(value)
+
+    def _target(self, instruction: Instruction, selection: int) -> None:
+        if instruction.resources:
+            self._out.resource(instruction.resources[0], selection)
+        else:
+            assert instruction.register is not None
+            require(self._profile, "'groupshared' memory", 40, "cs", instruction.span)
+            self._out.register(instruction.register, selection, None)
+
+    def _sample(self, instruction: Instruction) -> None:
+        out, opcode, operands = self._out, instruction.opcode, instruction.operands
+        code = self._code(instruction)
+        is_gather = opcode is ir.GATHER or opcode is ir.GATHER_COMPARE
+        leading = 1
+        if is_gather and len(operands) > (1 if opcode is ir.GATHER else 2):
+            code = code_of("gather4_po" if opcode is ir.GATHER else "gather4_po_c")
+            leading = 2
+        if instruction.channel:
+            require(self._profile, "a gather of another channel than red", 50, "", instruction.span)
+        self._begin_read(code, instruction)
+        for operand in operands[:leading]:
+            out.vector(operand)
+        out.resource(
+            instruction.resources[0], swizzled(0) if opcode in _COMPARISONS else _result_swizzle(instruction)
+        )
+        has_channel = is_gather and self._profile.major >= 5
+        out.resource(instruction.resources[1], selected(instruction.channel) if has_channel else 0)
+        for operand in operands[leading:]:
+            if opcode is op.SAMPLE_GRAD:
+                out.vector(operand)
+            else:
+                out.scalar(operand[0])
+
+    def _load_texel(self, instruction: Instruction) -> None:
+        resource, operands = instruction.resources[0], instruction.operands
+        name = "ld_uav_typed" if resource.bank == "u" else "ldms" if len(operands) > 1 else "ld"
+        if name == "ldms" and not resource.type.length and self._profile.version == 40:
+            message = f"{self._profile.name} needs the sample count in the declaration of '{resource.name}'"
+            raise SourceError(message, instruction.span, 4532)
+        self._begin_read(code_of(name), instruction)
+        address = operands[0]
+        self._out.vector(address * 4 if resource.type.dimension is Dimension.BUFFER else address)
+        self._out.resource(resource, _result_swizzle(instruction))
+        if len(operands) > 1:
+            self._out.scalar(operands[1][0])
+
+    def _load_bytes(self, instruction: Instruction) -> None:
+        self._begin_read(code_of("ld_structured" if len(instruction.operands) > 1 else "ld_raw"), instruction)
+        for operand in instruction.operands:
+            self._out.scalar(operand[0])
+        self._target(instruction, _result_swizzle(instruction))
+
+    def _store(self, instruction: Instruction) -> None:
+        operands = instruction.operands
+        value = operands[-1]
+        if instruction.opcode is ir.STORE_TEXEL:
+            self._out.begin(self._code(instruction))
+            self._target(instruction, masked(15))
+            self._out.vector(operands[0])
+        else:
+            self._out.begin(code_of("store_structured" if len(operands) > 2 else "store_raw"))
+            self._target(instruction, masked((1 << len(value)) - 1))
+            for operand in operands[:-1]:
+                self._out.scalar(operand[0])
+        self._operand(value)
+
+    def _local(self, instruction: Instruction) -> None:
+        out, operands, register = self._out, instruction.operands, instruction.register
+        assert register is not None
+        out.begin(code_of("mov"))
+        if instruction.opcode is ir.LOAD:
+            out.destination(instruction.lanes)
+            lanes = instruction.lanes
+            selection = selected(lanes[0].channel) if len(lanes) == 1 else _result_swizzle(instruction)
+            out.register(register, selection, operands[0][0] if operands else None)
+            return
+        mask = 0
+        for component in instruction.immediates:
+            mask |= 1 << component
+        out.register(register, masked(mask), operands[1][0] if len(operands) > 1 else None)
+        if len(operands[0]) == 1:
+            out.scalar(operands[0][0])
+        else:
+            out.spread(operands[0], instruction.immediates)
+
+    def _barrier(self, instruction: Instruction) -> None:
+        flags = BARRIER_FLAGS[instruction.opcode]
+        is_device_only = instruction.opcode is op.BARRIERS["DeviceMemoryBarrier"]
+        what = f"'{instruction.opcode.name}'"
+        require(self._profile, what, 40, "" if is_device_only else "cs", instruction.span)
+        self._out.begin(code_of("sync") | flags << isa.CONTROL_SHIFT)
+
+    def _atomic(self, instruction: Instruction) -> None:
+        out, opcode = self._out, instruction.opcode
+        require(self._profile, f"'{opcode.name}'", 50, "", instruction.span)
+        returns = len(instruction.lanes) > 0
+        out.begin((RETURNING_FORMS if returns else FORMS)[opcode].code(instruction.kind))
+        if returns:
+            out.destination(instruction.lanes)
+        self._target(instruction, 0)
+        for operand in instruction.operands:
+            self._operand(operand)
+
+    def _evaluate(self, instruction: Instruction) -> None:
+        assert instruction.register is not None
+        self._out.begin(self._code(instruction))
+        self._out.destination(instruction.lanes)
+        self._out.register(instruction.register, _result_swizzle(instruction), None)
+        for operand in instruction.operands:
+            self._operand(operand)
+
+    def _query(self, instruction: Instruction) -> None:
+        out, opcode = self._out, instruction.opcode
+        code = self._code(instruction)
+        if opcode is ir.TEXTURE_INFO:
+            self._begin_read(code | _AS_UINT, instruction)
+            out.scalar(instruction.operands[0][0])
+        elif opcode is ir.BUFFER_INFO:
+            self._begin_read(code, instruction)
+        else:
+            out.begin(code | (_COUNT_AS_UINT if opcode is ir.SAMPLE_COUNT else 0))
+            out.destination(instruction.lanes)
+        if instruction.resources:
+            out.resource(instruction.resources[0], _result_swizzle(instruction))
+        else:
+            require(self._profile, "a query of the render target", 41, "ps", instruction.span)
+            out.bare(isa.RASTERIZER, _result_swizzle(instruction))
+        if opcode is ir.SAMPLE_POSITION:
+            out.scalar(instruction.operands[0][0])

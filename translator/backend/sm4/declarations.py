@@ -1,0 +1,137 @@
+"""Encodes the declarations for all that a shader's instructions use, in FXC's order."""
+
+from typing import Final
+
+from translator.backend.ir.nodes import Bank, Shader
+from translator.backend.sm4 import isa, resources
+from translator.backend.sm4.instructions import code_of, require
+from translator.backend.sm4.operands import IDENTITY, TokenWriter, swizzled
+from translator.backend.sm4.stage_declarations import declare_inputs, declare_outputs
+from translator.backend.target import Target
+from translator.layout.records import Resource
+from translator.profiles import Profile
+from tree_util.module import Stage
+from tree_util.spans import SourceError
+from tree_util.types import Dimension, ObjectClass
+
+_FIRST_CONTROL: Final = 1 << isa.CONTROL_SHIFT  # a buffer is indexed at run time; a sampler compares
+_COHERENT: Final = 1 << 16
+_HAS_COUNTER: Final = 1 << 23
+_SAMPLE_COUNT_SHIFT: Final = 16
+_MAX_STRIDE: Final = 2048
+
+
+def declare(shader: Shader, target: Target, body: TokenWriter) -> list[int]:
+    profile = target.profile
+    out = TokenWriter()
+    used = [resource for run in shader.interface.runs for resource in run.resources if resource.is_used]
+    used.sort(key=_slot_of)
+    _declare_flags(out, shader, profile, used)
+    if body.reads_table:
+        out.tokens += [code_of("customdata") | isa.IMMEDIATE_BUFFER_CLASS << isa.CONTROL_SHIFT]
+        out.tokens += [2 + len(shader.table)] + [lane.bits for lane in shader.table]
+    for bank in "bstu":
+        for resource in used:
+            if resource.bank == bank:
+                _declare_resource(out, resource, profile, body)
+    declare_inputs(out, shader, profile)
+    if profile.stage is not Stage.GEOMETRY:
+        declare_outputs(out, shader, profile)
+    _declare_storage(out, shader, target)
+    if profile.stage is Stage.GEOMETRY:
+        declare_outputs(out, shader, profile)
+    elif profile.stage is Stage.COMPUTE:
+        out.plain(code_of("dcl_thread_group"), shader.entry.attributes["numthreads"])
+    return out.tokens
+
+
+def _slot_of(resource: Resource) -> int:
+    return resource.slot
+
+
+def _declare_flags(out: TokenWriter, shader: Shader, profile: Profile, used: list[Resource]) -> None:
+    names = [] if shader.is_exact or profile.version == 40 else ["refactoringAllowed"]
+    if "earlydepthstencil" in shader.entry.attributes and profile.stage is Stage.FRAGMENT:
+        names.append("forceEarlyDepthStencil")
+    for resource in used:
+        is_buffer = resource.bank in "tu" and (
+            resources.is_raw(resource) or resources.is_structured(resource)
+        )
+        if is_buffer and profile.major == 4:
+            names.append("enableRawAndStructuredBuffers")
+    flags = 0
+    for name in names:
+        flags |= 1 << isa.GLOBAL_FLAGS.index(name)
+    if flags:
+        out.plain(code_of("dcl_globalFlags") | flags << isa.CONTROL_SHIFT, [])
+
+
+def _declare_resource(out: TokenWriter, resource: Resource, profile: Profile, body: TokenWriter) -> None:
+    if resource.bank == "b":
+        out.begin(code_of("dcl_constantbuffer") | (_FIRST_CONTROL if resource in body.indexed_buffers else 0))
+        rows = body.buffer_rows.get(resource, 1)
+        out.twice_indexed(isa.CONSTANT_BUFFER, swizzled(IDENTITY), resource.slot, rows)
+    elif resource.bank == "s":
+        compares = resource.type.object_class is ObjectClass.COMPARISON_STATE
+        out.begin(code_of("dcl_sampler") | (_FIRST_CONTROL if compares else 0))
+        out.resource(resource, 0)
+    else:
+        _declare_view(out, resource, profile)
+    out.end()
+
+
+def _declare_view(out: TokenWriter, resource: Resource, profile: Profile) -> None:
+    name, flags = "dcl_resource", 0
+    if resource.bank == "u":
+        is_simple = profile.stage is Stage.COMPUTE and not resources.has_texels(resource)
+        require(profile, f"the UAV '{resource.name}'", 40 if is_simple else 50, "", resource.span)
+        name = "dcl_uav"
+        flags = (_COHERENT if resource.coherent else 0) | (_HAS_COUNTER if resource.has_counter else 0)
+    if resources.is_raw(resource):
+        out.begin(code_of(name + "_raw") | flags)
+        out.resource(resource, 0)
+    elif resources.is_structured(resource):
+        stride = resources.stride_of(resource)
+        if stride > _MAX_STRIDE:
+            message = f"an element of '{resource.name}' has {stride} bytes, and the limit is {_MAX_STRIDE}"
+            raise SourceError(message, resource.span, 3037)
+        out.begin(code_of(name + "_structured") | flags)
+        out.resource(resource, 0)
+        out.tokens.append(stride)
+    else:
+        if resource.type.dimension is Dimension.CUBE_ARRAY:
+            require(profile, f"the cube array '{resource.name}'", 41, "", resource.span)
+        flags |= resources.dimension_of(resource) << isa.CONTROL_SHIFT
+        flags |= resource.type.length << _SAMPLE_COUNT_SHIFT
+        out.begin(code_of("dcl_uav_typed" if resource.bank == "u" else name) | flags)
+        out.resource(resource, 0)
+        out.tokens.append(resources.return_types_of(resource))
+
+
+def _declare_storage(out: TokenWriter, shader: Shader, target: Target) -> None:
+    profile = target.profile
+    if shader.temps:
+        out.plain(code_of("dcl_temps"), [shader.temps])
+    registers, shared, span = shader.temps, 0, shader.entry.function.span
+    for memory in shader.memories:
+        if memory.is_used and memory.bank is Bank.LOCAL:
+            rows = (memory.size + 15) // 16
+            registers += rows
+            span = memory.span
+            out.plain(code_of("dcl_indexableTemp"), [memory.index, rows, 4])
+    if registers > target.max_temps:
+        message = f"this needs {registers} temporary registers, and {profile.name} has {target.max_temps}"
+        raise SourceError(message, span, 4505)
+    for memory in shader.memories:
+        if memory.is_used and memory.bank is Bank.SHARED:
+            shared += memory.size
+            limit = 32768 if profile.major >= 5 else 16384
+            if shared > limit:
+                message = (
+                    f"this brings 'groupshared' memory to {shared} bytes, and {profile.name} has {limit}"
+                )
+                raise SourceError(message, memory.span, 4586)
+            out.begin(code_of("dcl_tgsm_structured" if memory.stride else "dcl_tgsm_raw"))
+            out.indexed(isa.SHARED_MEMORY, 0, memory.index)
+            out.tokens += [memory.stride, memory.size // memory.stride] if memory.stride else [memory.size]
+            out.end()

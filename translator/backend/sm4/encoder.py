@@ -1,0 +1,158 @@
+"""Encodes allocated IR as shader model 4 and 5 tokens: control flow and arithmetic."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import INTEGER_NEGATED, Bank, Block, Instruction, Shader
+from translator.backend.sm4 import isa
+from translator.backend.sm4.accesses import AccessEncoder
+from translator.backend.sm4.declarations import declare
+from translator.backend.sm4.instructions import FORMS, code_of, require
+from translator.backend.sm4.operands import TokenWriter, component_of
+from translator.backend.target import Target
+from tree_util import opcodes as op
+from tree_util.spans import SourceError
+from tree_util.types import Kind
+
+_DOTS: Final = [code_of(name) for name in ("dp2", "dp3", "dp4")]
+_COARSE: Final = {op.DDX: op.DDX_COARSE, op.DDY: op.DDY_COARSE}
+
+
+def encode(shader: Shader, target: Target) -> list[int]:
+    profile = target.profile
+    counts = {Bank.LOCAL: 0, Bank.SHARED: 0}
+    for memory in shader.memories:
+        if memory.is_used:
+            memory.index = counts[memory.bank]
+            counts[memory.bank] += 1
+    encoder = _Encoder(target)
+    encoder.block(shader.body)
+    body = encoder.out
+    body.plain(code_of("ret"), [])
+    declarations = declare(shader, target, body)
+    version = isa.PROGRAM_TYPES.index(profile.prefix) << 16 | profile.major << 4 | profile.minor
+    return [version, 2 + len(declarations) + len(body.tokens)] + declarations + body.tokens
+
+
+class _Encoder:
+    def __init__(self, target: Target) -> None:
+        self.out = TokenWriter()
+        self._target = target
+        self._profile = target.profile
+        self._accesses = AccessEncoder(self.out, target.profile)
+        self._depth = 0
+
+    def block(self, block: Block) -> None:
+        for instruction in block.instructions:
+            opcode = instruction.opcode
+            if opcode.per_component:
+                self._arithmetic(instruction)
+            elif opcode is op.DOT:
+                self._dot(instruction)
+            elif opcode is ir.IF:
+                self._branch(instruction)
+            elif opcode is ir.LOOP:
+                self.out.plain(code_of("loop"), [])
+                self._nested(instruction.blocks[0], instruction)
+                self.out.plain(code_of("endloop"), [])
+            elif opcode is ir.BREAK or opcode is ir.CONTINUE:
+                self.out.plain(code_of(opcode.name), [])
+            elif opcode is ir.DISCARD:
+                require(self._profile, "'discard'", 40, "ps", instruction.span)
+                self._conditional("discard", instruction, False)
+            elif opcode is ir.EMIT or opcode is ir.CUT:
+                self._stream(instruction)
+            else:
+                self._accesses.encode(instruction)
+
+    def _nested(self, block: Block, owner: Instruction) -> None:
+        self._depth += 1
+        if self._depth > self._target.max_nesting:
+            message = f"{self._profile.name} nests at most {self._target.max_nesting} branches and loops"
+            raise SourceError(message, owner.span, 4505)
+        self.block(block)
+        self._depth -= 1
+
+    def _conditional(self, name: str, instruction: Instruction, is_inverted: bool) -> None:
+        self.out.begin(code_of(name) | (isa.TEST_NONZERO if instruction.is_negated == is_inverted else 0))
+        self.out.scalar(instruction.operands[0][0])
+        self.out.end()
+
+    def _branch(self, instruction: Instruction) -> None:
+        then, otherwise = instruction.blocks
+        is_inverted = not then.instructions or (_jump_of(otherwise) != "" and not _jump_of(then))
+        if is_inverted:
+            then, otherwise = otherwise, then
+        if not then.instructions:
+            return
+        jump = _jump_of(then)
+        if jump:
+            self._conditional(jump, instruction, is_inverted)
+            self.block(otherwise)
+            return
+        self._conditional("if", instruction, is_inverted)
+        self._nested(then, instruction)
+        if otherwise.instructions:
+            self.out.plain(code_of("else"), [])
+            self._nested(otherwise, instruction)
+        self.out.plain(code_of("endif"), [])
+
+    def _stream(self, instruction: Instruction) -> None:
+        if self._profile.major < 5:
+            self.out.plain(code_of(instruction.opcode.name), [])
+            return
+        self.out.begin(code_of(instruction.opcode.name + "_stream"))
+        self.out.indexed(isa.STREAM, 0, instruction.channel)
+        self.out.end()
+
+    def _dot(self, instruction: Instruction) -> None:
+        out = self.out
+        a, b = instruction.operands
+        out.begin(_DOTS[len(a) - 2] | (isa.SATURATE if instruction.saturates else 0))
+        out.destination(instruction.lanes)
+        out.vector(a)
+        out.vector(b)
+        out.end()
+
+    def _arithmetic(self, instruction: Instruction) -> None:
+        out, opcode, lanes = self.out, instruction.opcode, instruction.lanes
+        if opcode is ir.MOVE and lanes[0].operand(0).modifier == INTEGER_NEGATED:
+            for lane in lanes:
+                lane.a = lane.operand(0).unmodified
+            out.begin(code_of("ineg"))
+        else:
+            out.begin(self._token_of(instruction))
+        if opcode is op.SIN or opcode is op.COS:
+            out.destination([lane for lane in lanes if lane.opcode is op.SIN])
+            out.destination([lane for lane in lanes if lane.opcode is op.COS])
+        elif instruction.kind is not Kind.FLOAT and (opcode is op.MULTIPLY or opcode is op.REMAINDER):
+            out.bare(isa.NULL)
+            out.destination(lanes)
+        else:
+            out.destination(lanes)
+            if opcode is op.DIVIDE and instruction.kind is not Kind.FLOAT:
+                out.bare(isa.NULL)
+        if len(lanes) == 1:
+            for position in range(instruction.arity):
+                out.scalar(lanes[0].operand(position))
+        else:
+            components = [component_of(lane) for lane in lanes]
+            for position in range(instruction.arity):
+                out.spread(instruction.column(position), components)
+        out.end()
+
+    def _token_of(self, instruction: Instruction) -> int:
+        opcode = instruction.opcode
+        form = FORMS[opcode]
+        if form.stages or form.version > 40:
+            require(self._profile, f"'{opcode.name}'", form.version, form.stages, instruction.span)
+            if self._profile.major >= 5:
+                form = FORMS[_COARSE.get(opcode, opcode)]
+        saturates = instruction.saturates or opcode is op.SATURATE
+        return form.code(instruction.kind) | (isa.SATURATE if saturates else 0)
+
+
+def _jump_of(block: Block) -> str:
+    """The conditional jump that can stand for a branch to `block`, if that only jumps."""
+    opcode = block.instructions[0].opcode if block.instructions else None
+    return "breakc" if opcode is ir.BREAK else "continuec" if opcode is ir.CONTINUE else ""

@@ -1,0 +1,194 @@
+"""Writes instructions token by token, and notes what their operands need declared."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import ABSOLUTE, INTEGER_NEGATED, NEGATED, Bank, Lane, Register, Value
+from translator.backend.sm4 import isa
+from translator.layout.records import Element, Resource
+
+IDENTITY: Final = 0b11100100  # the swizzle xyzw
+ONE_COMPONENT: Final = 1
+FOUR_COMPONENTS: Final = 2
+_ONE_INDEX: Final = 1 << isa.INDEX_COUNT_SHIFT
+_TWO_INDICES: Final = 2 << isa.INDEX_COUNT_SHIFT
+_BANK_TYPES: Final = {"t": isa.RESOURCE, "s": isa.SAMPLER, "u": isa.UAV}
+
+
+def masked(mask: int) -> int:
+    return FOUR_COMPONENTS | isa.SELECT_MASK | mask << isa.SELECTION_SHIFT
+
+
+def swizzled(swizzle: int) -> int:
+    return FOUR_COMPONENTS | isa.SELECT_SWIZZLE | swizzle << isa.SELECTION_SHIFT
+
+
+def selected(component: int) -> int:
+    return FOUR_COMPONENTS | isa.SELECT_ONE | component << isa.SELECTION_SHIFT
+
+
+def component_of(lane: Lane) -> int:
+    slot = lane.slot
+    return lane.component if slot is None else slot.component
+
+
+class TokenWriter:
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+        self.buffer_rows: dict[Resource, int] = {}  # how many rows of each constant buffer are reached
+        self.indexed_buffers: set[Resource] = set()
+        self.reads_table = False
+        self._start = 0
+
+    def begin(self, token: int) -> None:
+        self._start = len(self.tokens)
+        self.tokens.append(token)
+
+    def extend_opcode(self, token: int) -> None:
+        self.tokens[-1] |= isa.EXTENDED
+        self.tokens.append(token)
+
+    def end(self) -> None:
+        self.tokens[self._start] |= len(self.tokens) - self._start << isa.LENGTH_SHIFT
+
+    def plain(self, token: int, words: list[int]) -> None:
+        """A whole instruction with no operands."""
+        self.begin(token)
+        self.tokens += words
+        self.end()
+
+    def bare(self, type: int, selection: int = 0) -> None:
+        self.tokens.append(type << isa.OPERAND_TYPE_SHIFT | selection)
+
+    def indexed(self, type: int, selection: int, index: int) -> None:
+        self.tokens.append(type << isa.OPERAND_TYPE_SHIFT | selection | _ONE_INDEX)
+        self.tokens.append(index)
+
+    def twice_indexed(self, type: int, selection: int, first: int, second: int) -> None:
+        self.tokens += [type << isa.OPERAND_TYPE_SHIFT | selection | _TWO_INDICES, first, second]
+
+    def resource(self, resource: Resource, selection: int) -> None:
+        self.indexed(_BANK_TYPES[resource.bank], selection, resource.slot)
+
+    def destination(self, lanes: Value) -> None:
+        """The register of an instruction's results, or null for none."""
+        if not lanes:
+            self.bare(isa.NULL)
+            return
+        mask = 0
+        for lane in lanes:
+            mask |= 1 << component_of(lane)
+        slot, register = lanes[0].slot, lanes[0].register
+        if slot is not None:
+            self.indexed(isa.TEMP, masked(mask), slot.group.register)
+        else:
+            assert register is not None and register.element is not None
+            self.output(register.element, mask)
+
+    def output(self, element: Element, mask: int) -> None:
+        if element.register >= 0:
+            self.indexed(isa.OUTPUT, masked(mask), element.register)
+        else:
+            type = isa.OUTPUT_REGISTERS[element.system_value]
+            self.bare(type, 0 if type == isa.OUTPUT_COVERAGE_MASK else ONE_COMPONENT)
+
+    def scalar(self, lane: Lane) -> None:
+        if lane.opcode is ir.CONSTANT or lane.opcode is ir.UNDEFINED:
+            self.bare(isa.IMMEDIATE32, ONE_COMPONENT)
+            self.tokens.append(lane.bits)
+        else:
+            self._source(lane, selected(component_of(lane.unmodified)))
+
+    def vector(self, value: Value) -> None:
+        """An operand that is read from its first component on."""
+        self.spread(value, list(range(len(value))))
+
+    def spread(self, value: Value, components: list[int]) -> None:
+        """An operand with each lane of `value` at the matching one of `components`."""
+        first = value[0]
+        if first.opcode is ir.CONSTANT or first.opcode is ir.UNDEFINED:
+            self.bare(isa.IMMEDIATE32, FOUR_COMPONENTS)
+            start = len(self.tokens)
+            self.tokens += [0, 0, 0, 0]
+            for i in range(len(value)):
+                self.tokens[start + components[i]] = value[i].bits
+            return
+        swizzle = component_of(first.unmodified) * 0b01010101
+        for i in range(1, len(value)):
+            shift = 2 * components[i]
+            swizzle = swizzle & ~(3 << shift) | component_of(value[i].unmodified) << shift
+        self._source(first, swizzled(swizzle))
+
+    def register(self, register: Register, selection: int, row: Lane | None, modifier: int = 0) -> None:
+        """An operand outside the temporaries."""
+        bank = register.bank
+        if bank is Bank.UNIFORM:
+            self._uniform(register, selection, row, modifier)
+        elif bank is Bank.INPUT:
+            self._input(register, selection, modifier)
+        elif bank is Bank.TABLE:
+            self.reads_table = True
+            self._addressed(isa.IMMEDIATE_CONSTANT_BUFFER, selection, modifier, -1, register.index, row)
+        else:
+            assert register.memory is not None
+            if bank is Bank.SHARED:
+                self.indexed(isa.SHARED_MEMORY, selection, register.memory.index)
+            else:
+                self._addressed(isa.INDEXABLE_TEMP, selection, 0, register.memory.index, register.index, row)
+
+    def _source(self, lane: Lane, selection: int) -> None:
+        base = lane.unmodified
+        modifier = 0 if base is lane else lane.modifier
+        slot = base.slot
+        if slot is not None:
+            self._addressed(isa.TEMP, selection, modifier, -1, slot.group.register, None)
+        else:
+            assert base.register is not None
+            self.register(base.register, selection, base.a, modifier)
+
+    def _uniform(self, register: Register, selection: int, row: Lane | None, modifier: int) -> None:
+        member = register.member
+        assert member is not None
+        buffer = member.buffer.resource
+        rows = register.index + 1
+        if row is not None:
+            rows = (member.offset + member.size + 15) // 16
+            self.indexed_buffers.add(buffer)
+        if rows > self.buffer_rows.get(buffer, 0):
+            self.buffer_rows[buffer] = rows
+        self._addressed(isa.CONSTANT_BUFFER, selection, modifier, buffer.slot, register.index, row)
+
+    def _input(self, register: Register, selection: int, modifier: int) -> None:
+        element = register.element
+        assert element is not None
+        if element.register >= 0:
+            self._addressed(isa.INPUT, selection, modifier, register.vertex, element.register, None)
+            return
+        type = isa.INPUT_REGISTERS[element.system_value]
+        if type == isa.INPUT_PRIMITIVE_ID:
+            selection = ONE_COMPONENT
+        self._modified(type << isa.OPERAND_TYPE_SHIFT | selection, modifier)
+
+    def _addressed(
+        self, type: int, selection: int, modifier: int, outer: int, index: int, row: Lane | None
+    ) -> None:
+        """`type[outer][row + index]`, without the parts that are -1 or None."""
+        token = type << isa.OPERAND_TYPE_SHIFT | selection | (_ONE_INDEX if outer < 0 else _TWO_INDICES)
+        if row is not None:
+            form = isa.INDEX_IMMEDIATE_PLUS_RELATIVE if index else isa.INDEX_RELATIVE
+            token |= form << isa.INDEX_FORM_SHIFT + (0 if outer < 0 else 3)
+        self._modified(token, modifier)
+        if outer >= 0:
+            self.tokens.append(outer)
+        if row is None or index:
+            self.tokens.append(index)
+        if row is not None:
+            self.scalar(row)
+
+    def _modified(self, token: int, modifier: int) -> None:
+        if not modifier:
+            self.tokens.append(token)
+            return
+        negate = isa.NEGATE if modifier & (NEGATED | INTEGER_NEGATED) else 0
+        self.tokens.append(token | isa.EXTENDED)
+        self.tokens.append(1 | negate | (isa.ABSOLUTE if modifier & ABSOLUTE else 0))

@@ -1,0 +1,117 @@
+"""Encodes the declarations of a stage's inputs and outputs."""
+
+from typing import Final
+
+from translator.backend.ir.nodes import Shader
+from translator.backend.sm4 import isa
+from translator.backend.sm4.instructions import code_of
+from translator.backend.sm4.operands import ONE_COMPONENT, TokenWriter, masked
+from translator.layout.records import Element
+from translator.profiles import Profile
+from tree_util.module import Stage
+from tree_util.types import Kind, ObjectClass
+
+_TOPOLOGIES: Final = {
+    ObjectClass.POINT_STREAM: "pointlist",
+    ObjectClass.LINE_STREAM: "linestrip",
+    ObjectClass.TRIANGLE_STREAM: "trianglestrip",
+}
+_THREAD_VECTORS: Final = (isa.INPUT_THREAD_ID, isa.INPUT_THREAD_GROUP_ID, isa.INPUT_THREAD_ID_IN_GROUP)
+
+
+def declare_inputs(out: TokenWriter, shader: Shader, profile: Profile) -> None:
+    vertices = 0
+    for parameter in shader.entry.function.parameters:
+        if profile.stage is Stage.GEOMETRY and parameter.qualifiers.primitive:
+            vertices = parameter.type.length
+    for element in sorted(shader.interface.inputs, key=_position_of):
+        if element.register < 0:
+            if element.used_mask:
+                _declare_special_input(out, element)
+        elif vertices:
+            _begin(out, "dcl_input", element, 0)
+            out.twice_indexed(isa.INPUT, masked(_mask_of(element)), vertices, element.register)
+            _end(out, element)
+        elif element.used_mask:
+            is_pixel = profile.stage is Stage.FRAGMENT
+            _begin(
+                out, "dcl_input_ps" if is_pixel else "dcl_input", element, _interpolation(element) * is_pixel
+            )
+            out.indexed(isa.INPUT, masked(element.used_mask), element.register)
+            _end(out, element)
+
+
+def declare_outputs(out: TokenWriter, shader: Shader, profile: Profile) -> None:
+    outputs = sorted(shader.interface.outputs, key=_position_of)
+    if profile.stage is not Stage.GEOMETRY:
+        _declare_elements(out, outputs)
+        return
+    parameters, attributes = shader.entry.function.parameters, shader.entry.attributes
+    for name in {
+        parameter.qualifiers.primitive for parameter in parameters if parameter.qualifiers.primitive
+    }:
+        out.plain(code_of("dcl_inputprimitive") | isa.INPUT_PRIMITIVES.index(name) << isa.CONTROL_SHIFT, [])
+    if "instance" in attributes and profile.major >= 5:
+        out.plain(code_of("dcl_gsinstances"), attributes["instance"])
+    streams = [parameter.type for parameter in parameters if parameter.type.object_class in _TOPOLOGIES]
+    for number, stream in enumerate(streams):
+        if profile.major >= 5:
+            out.begin(code_of("dcl_stream"))
+            out.indexed(isa.STREAM, 0, number)
+            out.end()
+        topology = isa.OUTPUT_TOPOLOGIES.index(_TOPOLOGIES[stream.object_class])
+        out.plain(code_of("dcl_outputtopology") | topology << isa.CONTROL_SHIFT, [])
+        _declare_elements(out, [element for element in outputs if element.stream == number])
+    out.plain(code_of("dcl_maxout"), attributes["maxvertexcount"])
+
+
+def _declare_elements(out: TokenWriter, outputs: list[Element]) -> None:
+    for element in outputs:
+        if element.used_mask:
+            _begin(out, "dcl_output", element, 0)
+            out.output(element, _mask_of(element))
+            _end(out, element)
+
+
+def _declare_special_input(out: TokenWriter, element: Element) -> None:
+    type = isa.INPUT_REGISTERS[element.system_value]
+    out.begin(code_of("dcl_input"))
+    if type in _THREAD_VECTORS:
+        out.bare(type, masked(element.used_mask))
+    else:
+        out.bare(type, ONE_COMPONENT if type == isa.INPUT_COVERAGE_MASK else 0)
+    out.end()
+
+
+def _begin(out: TokenWriter, name: str, element: Element, controls: int) -> None:
+    if element.system_value in isa.SYSTEM_VALUES:
+        name += "_sgv" if element.system_value in isa.GENERATED_VALUES else "_siv"
+    out.begin(code_of(name) | controls << isa.CONTROL_SHIFT)
+
+
+def _end(out: TokenWriter, element: Element) -> None:
+    if element.system_value in isa.SYSTEM_VALUES:
+        out.tokens.append(isa.SYSTEM_VALUES[element.system_value])
+    out.end()
+
+
+def _interpolation(element: Element) -> int:
+    qualifiers = element.qualifiers
+    if qualifiers.flat or element.kind is not Kind.FLOAT:
+        return isa.INTERPOLATIONS.index("constant")
+    name = (
+        "linear noperspective"
+        if qualifiers.no_perspective or element.system_value == "position"
+        else "linear"
+    )
+    return isa.INTERPOLATIONS.index(
+        name + (" sample" if qualifiers.per_sample else " centroid" if qualifiers.centroid else "")
+    )
+
+
+def _mask_of(element: Element) -> int:
+    return (1 << len(element.components)) - 1 << element.first
+
+
+def _position_of(element: Element) -> int:
+    return (element.register & 0xFFFF) << 2 | element.first
