@@ -28,16 +28,26 @@ class SourceFile:
         # The `#line` directives, in order: from this offset on, this line number and file name.
         self._offsets: list[int] = [0]
         self._origins: list[tuple[int, str]] = [(1, name)]
+        self._line_starts: list[int] = []  # found when first needed
 
     def renumber(self, offset: int, line: int, name: str) -> None:
         """Make the line that starts at `offset` count as `line` of the file `name`."""
         self._offsets.append(offset)
         self._origins.append((line, name))
 
-    def locate(self, offset: int) -> Location:
+    def line_at(self, offset: int) -> int:
+        if not self._line_starts:
+            starts = [0]
+            for line in self.text.split("\n"):
+                starts.append(starts[-1] + len(line) + 1)
+            self._line_starts = starts
         index = bisect_right(self._offsets, offset) - 1
-        line, name = self._origins[index]
-        line += self.text.count("\n", self._offsets[index], offset)
+        first = bisect_right(self._line_starts, self._offsets[index])
+        return self._origins[index][0] + bisect_right(self._line_starts, offset) - first
+
+    def locate(self, offset: int) -> Location:
+        line = self.line_at(offset)
+        name = self._origins[bisect_right(self._offsets, offset) - 1][1]
         first = self.text.rfind("\n", 0, offset) + 1
         last = self.text.find("\n", offset)
         return Location(name, line, offset - first + 1, self.text[first : last if last >= 0 else None])

@@ -2,6 +2,7 @@
 
 from translator.preprocess import tokens as t
 from translator.preprocess.conditions import Evaluator
+from translator.preprocess.limits import MAX_WEBGL_1_TOKEN_LENGTH
 from translator.preprocess.macros import expected
 from translator.preprocess.preprocessor import Preprocessor
 from translator.preprocess.tokens import Token
@@ -22,6 +23,8 @@ class GlslPreprocessor(Preprocessor):
         self._predefine("GL_ES", 1)
         self._predefine("GL_FRAGMENT_PRECISION_HIGH", 1)
         self._set_version(100)
+        if self._spec == "webgl1":
+            self._file.scanner.max_token_length = MAX_WEBGL_1_TOKEN_LENGTH
 
     def _set_version(self, version: int) -> None:
         for name in self._extensions[self.version]:
@@ -34,7 +37,7 @@ class GlslPreprocessor(Preprocessor):
             self._file.scanner.join_continued_lines()
 
     def _position_token(self, name: Token) -> Token:
-        value = self._file.scanner.line_of(name.span) if name.text == "__LINE__" else self._string_number
+        value = self._file.scanner.line_for(name) if name.text == "__LINE__" else self._string_number
         return Token(t.NUMBER, str(value), name.span, name.spaced)
 
     def _check_macro_name(self, name: Token) -> None:
@@ -76,7 +79,7 @@ class GlslPreprocessor(Preprocessor):
             raise SourceError(
                 f"'#version 300 es' needs the spec webgl2 or gles3, not {self._spec}", name.span
             )
-        if version == 300 and self._file.scanner.line_of(name.span) > 1:
+        if version == 300 and self._file.scanner.line_for(name) > 1:
             raise SourceError("'#version 300 es' must be on the first line", name.span)
         self._set_version(version)
 

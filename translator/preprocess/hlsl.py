@@ -31,7 +31,7 @@ class HlslPreprocessor(Preprocessor):
 
     def _position_token(self, name: Token) -> Token:
         if name.text == "__LINE__":
-            return Token(t.NUMBER, str(self._file.scanner.line_of(name.span)), name.span, name.spaced)
+            return Token(t.NUMBER, str(self._file.scanner.line_for(name)), name.span, name.spaced)
         return self._stringify([Token(t.OTHER, self._file.name, name.span)], name.span)
 
     def _tolerate(self, fault: SourceError) -> None:

@@ -4,6 +4,8 @@ from typing import Final
 
 MAX_SOURCE_LENGTH: Final = 16 * 1024 * 1024  # characters; an included file counts each time it is read
 MAX_TOKENS: Final = 2_000_000  # those read from the source, and each copy that a macro makes
+MAX_TOKEN_LENGTH: Final = 1024  # of a name or number
+MAX_WEBGL_1_TOKEN_LENGTH: Final = 256
 MAX_INCLUDE_DEPTH: Final = 64
 MAX_INCLUDES: Final = 10_000
 

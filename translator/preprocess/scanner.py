@@ -8,6 +8,7 @@ from typing import Final
 
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
+from translator.preprocess.limits import MAX_TOKEN_LENGTH
 from translator.preprocess.tokens import Token
 from tree_util.spans import SourceError, SourceFile, Span
 
@@ -58,14 +59,13 @@ class Scanner:
     def __init__(self, file: SourceFile, is_hlsl: bool) -> None:
         self.file = file
         self.starts_line = True  # of the token that `next` gave last
+        self.max_token_length = MAX_TOKEN_LENGTH
         self._is_hlsl = is_hlsl
         self._text = file.text + "\n\n"  # so that looking ahead needs no test for the end
         self._end = len(file.text)
         self._position = 0
         self._at_line_start = True
         self._splices: list[int] = []  # where each backslash and line break was taken out
-        self._counted_to = 0  # an offset in the file, and its line
-        self._counted_line = 1
 
     def join_continued_lines(self) -> None:
         """From here on, make a backslash at the end of a line join it to the next."""
@@ -142,21 +142,16 @@ class Scanner:
         self._position = end
         return False
 
-    def line_of(self, span: Span) -> int:
-        """The line that `__LINE__` gives. Uses come in order, so the count goes on from the last."""
-        text = self.file.text
-        offset = min(max(span - self.file.start, 0), len(text))
-        if offset < self._counted_to:
-            return self._counted_line - text.count("\n", offset, self._counted_to)
-        self._counted_line += text.count("\n", self._counted_to, offset)
-        self._counted_to = offset
-        return self._counted_line
+    def line_for(self, token: Token) -> int:
+        """The line that the token is written on. For one out of a macro's body, the line being read."""
+        offset = token.span - self.file.start
+        if offset < 0 or not self.file.text.startswith(token.text, offset):
+            offset = self._span(self._position) - self.file.start
+        return self.file.line_at(offset)
 
     def renumber(self, line: int, name: str) -> None:
         """At the end of a `#line` directive, give the next line its number and file name."""
-        self._counted_to = self._span(self._position) - self.file.start + 1
-        self._counted_line = line
-        self.file.renumber(self._counted_to, line, name)
+        self.file.renumber(self._span(self._position) - self.file.start + 1, line, name)
 
     def _span(self, position: int) -> Span:
         if self._splices:
@@ -206,6 +201,9 @@ class Scanner:
             kind = t.OTHER if end == start + 1 else t.STRING if code == _QUOTE else t.CHARACTER
         else:
             kind = t.OTHER
+        if end - start > self.max_token_length and kind != t.STRING:
+            message = f"{t.quoted(text[start:end])} is longer than {self.max_token_length:,} characters"
+            raise SourceError(message, self._span(start))
         self._position = end
         return Token(kind, text[start:end], self._span(start), spaced)
 

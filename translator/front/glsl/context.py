@@ -69,8 +69,9 @@ class Context:
     def require_extension(self, extension: str, name: Token) -> None:
         behavior = self.extensions.get(extension)
         if behavior is None:
-            raise SourceError(f"'{name.text}' needs '#extension {extension} : enable'", name.span)
-        if behavior == "warn":
+            self.report(f"'{name.text}' needs '#extension {extension} : enable'", name.span)
+            self.extensions[extension] = "enable"  # so that it is said once
+        elif behavior == "warn":
             self.warn(f"'{name.text}' uses the extension {extension}", name.span)
 
     def check_name(self, name: Token) -> None:

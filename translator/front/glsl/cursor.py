@@ -20,12 +20,7 @@ class Cursor:
 
     def mark_keywords(self) -> None:
         keywords = k.KEYWORDS[self.context.version]
-        longest = (
-            limits.MAX_WEBGL_1_TOKEN_LENGTH if self.context.spec == "webgl1" else limits.MAX_TOKEN_LENGTH
-        )
         for token in self.tokens:
-            if len(token.text) > longest:
-                raise SourceError(f"{t.quoted(token.text)} is longer than {longest} characters", token.span)
             if token.kind == t.IDENTIFIER and token.text in keywords:
                 token.kind = keywords[token.text]
 
@@ -57,7 +52,22 @@ class Cursor:
             raise self.unexpected("a name")
         return self.advance()
 
+    def expect_semicolon(self) -> None:
+        """One that is missing at the end of a line is reported there, and the parse goes on."""
+        if self.accept(t.SEMICOLON):
+            return
+        kind = self.token.kind
+        if kind == t.IDENTIFIER or kind == t.RIGHT_BRACE or k.TYPE <= kind < k.RESERVED:
+            previous = self.tokens[self.position - 1]
+            place = self.context.sources.locate(previous.span)
+            if self.token.span > previous.span + len(place.text) - place.column:
+                is_written = place.text.startswith(previous.text, place.column - 1)  # and not by a macro
+                self.context.report("expected ';'", previous.span + len(previous.text) * is_written)
+                return
+        raise self.unexpected("';'")
+
     def unexpected(self, wanted: str) -> SourceError:
+        """A syntax error. It ends the parse, as any guess at what was meant would cause false errors."""
         token = self.token
         found = t.quoted(token.text)
         if token.kind == t.END:
@@ -74,7 +84,7 @@ class Cursor:
             message = f"{found} is a reserved word"
         else:
             message = f"expected {wanted}, found {'the keyword ' * (token.kind >= t.FIRST_KEYWORD)}{found}"
-        return SourceError(message, token.span)
+        return self.context.fatal(message, token.span)
 
     def enter(self) -> None:
         """Count one level of recursion. The caller takes it off `nesting` again."""

@@ -49,7 +49,7 @@ class DeclarationParser(SpecifierParser):
             if specifier.location >= 0:
                 context.report("a declaration with a location can have only one variable", self.token.span)
             self._variable(specifier, storage, qualifiers, statements)
-        self.expect(t.SEMICOLON)
+        self.expect_semicolon()
 
     def invariant_names(self) -> None:
         """The names after a lone `invariant`."""
@@ -63,7 +63,7 @@ class DeclarationParser(SpecifierParser):
             interface.make_invariant(context, variable, name.span)
             if not self.accept(t.COMMA):
                 break
-        self.expect(t.SEMICOLON)
+        self.expect_semicolon()
 
     def default_layout(self, specifier: Specifier) -> None:
         """`layout(row_major) uniform;`"""
@@ -96,7 +96,7 @@ class DeclarationParser(SpecifierParser):
                 variables.append(
                     Variable(member.name, member.type, Storage.BUFFER, member.span, member.qualifiers)
                 )
-        self.expect(t.SEMICOLON)
+        self.expect_semicolon()
         for variable in variables:
             context.declare(Token(t.IDENTIFIER, variable.name, variable.span)).variable = variable
         declarations = [build.declare(variable) for variable in variables]

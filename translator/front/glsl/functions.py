@@ -3,6 +3,7 @@
 from translator.front.glsl import limits
 from translator.front.glsl.calls import find_overload, result_of, visible_signatures
 from translator.front.glsl.context import Context
+from translator.front.glsl.directives import Directives
 from translator.front.glsl.specifiers import Specifier, precision_qualifiers
 from translator.front.glsl.statements import StatementParser
 from translator.front.glsl.type_names import type_name
@@ -16,8 +17,8 @@ from tree_util.types import VOID
 
 
 class FunctionParser(StatementParser):
-    def __init__(self, context: Context, tokens: list[Token]) -> None:
-        super().__init__(context, tokens)
+    def __init__(self, context: Context, tokens: list[Token], directives: Directives) -> None:
+        super().__init__(context, tokens, directives)
         self.definitions: dict[Function, Definition] = {}
         self._prototyped: set[Function] = set()
 

@@ -74,6 +74,7 @@ _ONLY_300: Final = {
         attribute varying coherent restrict readonly writeonly resource atomic_uint noperspective patch
         sample subroutine common partition active filter image1D image2D image3D imageCube iimage1D
         iimage2D iimage3D iimageCube uimage1D uimage2D uimage3D uimageCube image1DArray image2DArray
+        image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow
         iimage1DArray iimage2DArray uimage1DArray uimage2DArray imageBuffer iimageBuffer uimageBuffer
         sampler1DArray sampler1DArrayShadow isampler1D isampler1DArray usampler1D usampler1DArray
         isampler2DRect usampler2DRect samplerBuffer isamplerBuffer usamplerBuffer sampler2DMS isampler2DMS

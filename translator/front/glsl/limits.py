@@ -8,8 +8,6 @@ MAX_PARAMETERS: Final = 255
 MAX_OVERLOADS: Final = 1024  # of one name
 MAX_STRUCT_NESTING: Final = 32
 MAX_WEBGL_STRUCT_NESTING: Final = 4
-MAX_TOKEN_LENGTH: Final = 1024
-MAX_WEBGL_1_TOKEN_LENGTH: Final = 256
 
 # In 32-bit components.
 MAX_TYPE_SIZE: Final = 4 * 1024 * 1024

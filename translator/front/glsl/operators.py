@@ -34,9 +34,10 @@ def unary(context: Context, operator: Token, operand: Expression) -> Expression:
         opcode = op.NOT
         fits = type is BOOL
     elif operator.kind == t.TILDE:
-        context.require_300("'~'", operator.span)
         opcode = op.BIT_NOT
         fits = _is_integer(type)
+        if fits:
+            context.require_300("'~'", operator.span)
     else:
         opcode = op.NEGATE
         fits = _is_arithmetic(type)
@@ -186,10 +187,10 @@ def _arithmetic_opcode(kind: int, left: Type, right: Type) -> Opcode:
 
 def _arithmetic_type(context: Context, kind: int, left: Type, right: Type, operator: Token) -> Type | None:
     if kind == t.PERCENT or kind >= t.SHIFT_LEFT:
-        if context.version == 100:
-            context.require_300(f"'{operator.text}'", operator.span)
         if not _is_integer(left) or not _is_integer(right):
             return None
+        if context.version == 100:
+            context.require_300(f"'{operator.text}'", operator.span)
         if kind == t.SHIFT_LEFT or kind == t.SHIFT_RIGHT:
             return left if right.is_scalar or right.length == left.length else None
     if not _is_arithmetic(left) or not right.is_numeric or left.scalar is not right.scalar:

@@ -65,10 +65,6 @@ def _position(error: SourceError) -> int:
 
 
 class _Parser(FunctionParser):
-    def __init__(self, context: Context, tokens: list[Token], directives: Directives) -> None:
-        super().__init__(context, tokens)
-        self._directives = directives
-
     def shader(self) -> GlslUnit | None:
         """None after any error."""
         context = self.context
@@ -87,7 +83,7 @@ class _Parser(FunctionParser):
 
     def _declarations(self) -> None:
         scopes = self.context.scopes
-        self._directives.obey_up_to(0)
+        self.directives.obey_up_to(0)
         while self.token.kind != t.END:
             start = self.position
             try:
@@ -97,7 +93,7 @@ class _Parser(FunctionParser):
                 self.nesting = 0
                 while scopes.level:
                     scopes.close()
-            self._directives.obey_up_to(self.position)
+            self.directives.obey_up_to(self.position)
 
     def _declaration(self) -> None:
         if self.token.kind == k.PRECISION:
@@ -134,7 +130,7 @@ class _Parser(FunctionParser):
 
     def _unit(self, main: Function) -> GlslUnit:
         context = self.context
-        if self._directives.makes_all_invariant:
+        if self.directives.makes_all_invariant:
             for declaration in context.globals:
                 if declaration.variable.storage is Storage.STAGE_OUTPUT:
                     context.invariant.add(declaration.variable)

@@ -128,7 +128,7 @@ class SpecifierParser(ExpressionParser):
         if type is not FLOAT and type is not INT and not type.is_object:
             message = f"a default precision is for 'float', 'int' or a sampler, not '{type_name(type)}'"
             raise SourceError(message, specifier.span)
-        self.expect(t.SEMICOLON)
+        self.expect_semicolon()
         self.context.scopes.precisions = self.context.scopes.precisions | {type: precision}
 
     def members(self, block_order: str) -> list[Member]:
@@ -146,12 +146,12 @@ class SpecifierParser(ExpressionParser):
                 type = self.sized_type(specifier.type, name)
                 self.context.check_name(name)
                 if name.text in names:
-                    self.context.report(f"there is already a member '{name.text}'", name.span)
+                    raise SourceError(f"there is already a member '{name.text}'", name.span)
                 names.add(name.text)
                 members.append(Member(name.text, type, qualifiers, name.span))
                 if not self.accept(t.COMMA):
                     break
-            self.expect(t.SEMICOLON)
+            self.expect_semicolon()
         return members
 
     def sized_type(self, written: Type, name: Token) -> Type:
@@ -190,7 +190,7 @@ class SpecifierParser(ExpressionParser):
         type = self.checked_struct("" if name is None else name.text, members, keyword.span)
         nesting = 1 + max([context.struct_nesting.get(member.type.innermost, 0) for member in members])
         context.struct_nesting[type] = nesting
-        limit = limits.MAX_WEBGL_STRUCT_NESTING if context.spec == "webgl1" else limits.MAX_STRUCT_NESTING
+        limit = limits.MAX_WEBGL_STRUCT_NESTING if context.is_webgl else limits.MAX_STRUCT_NESTING
         if nesting > limit:
             raise SourceError(f"structs nest more than {limit} deep", keyword.span)
         if name is not None:

@@ -4,11 +4,13 @@ from translator.front.glsl import appendix_a
 from translator.front.glsl import keywords as k
 from translator.front.glsl.context import Context
 from translator.front.glsl.declarations import DeclarationParser
+from translator.front.glsl.directives import Directives
 from translator.front.glsl.operators import check_condition, check_not_block, mismatch
 from translator.front.glsl.specifiers import Specifier
 from translator.front.glsl.type_names import type_name
 from translator.preprocess import tokens as t
 from translator.preprocess.tokens import Token
+from tree_util import features as feature
 from tree_util.nodes import (
     Assign,
     Block,
@@ -33,8 +35,9 @@ from tree_util.types import BOOL, INT, UINT, VOID, Type
 
 
 class StatementParser(DeclarationParser):
-    def __init__(self, context: Context, tokens: list[Token]) -> None:
+    def __init__(self, context: Context, tokens: list[Token], directives: Directives) -> None:
         super().__init__(context, tokens)
+        self.directives = directives
         self.return_type = VOID
         self._loop_depth = 0
         self._switch_depth = 0
@@ -57,6 +60,7 @@ class StatementParser(DeclarationParser):
         scopes = self.context.scopes
         level = scopes.level
         self.enter()
+        self.directives.obey_up_to(start)
         try:
             self._statement(statements)
         except SourceError as error:
@@ -75,13 +79,16 @@ class StatementParser(DeclarationParser):
             if kind != k.FOR and self.context.follows_appendix_a:
                 self.context.report("WebGL's '#version 100' has only 'for' loops", self.token.span)
             self.context.scopes.open()
-            statements.append(self._do() if kind == k.DO else self._for() if kind == k.FOR else self._while())
+            loop = self._do() if kind == k.DO else self._for() if kind == k.FOR else self._while()
             self.context.scopes.close()
+            statements.append(loop)
+            if self.context.is_webgl and not self.context.errors and _never_ends(loop):
+                self.context.report("this loop never ends, which would hang the GPU", loop.span)
         elif kind == k.SWITCH:
             statements.append(self._switch())
         elif k.BREAK <= kind <= k.DISCARD:
             statements.append(self._jump(self.advance()))
-            self.expect(t.SEMICOLON)
+            self.expect_semicolon()
         elif kind == k.CASE or kind == k.DEFAULT:
             raise SourceError(f"'{self.token.text}' must be directly inside a 'switch'", self.token.span)
         elif kind == t.END:
@@ -103,7 +110,7 @@ class StatementParser(DeclarationParser):
         elif not self.accept(t.SEMICOLON):
             expression = self.expression()
             check_not_block(self.context, expression.type, expression.span)
-            self.expect(t.SEMICOLON)
+            self.expect_semicolon()
             statements.append(Evaluate(expression))
 
     def _starts_declaration(self) -> bool:
@@ -210,14 +217,14 @@ class StatementParser(DeclarationParser):
         finally:
             self._loop_depth -= 1
 
-    def _for(self) -> Statement:
+    def _for(self) -> Loop:
         context = self.context
         span = self.advance().span
         self.expect(t.LEFT_PAREN)
         setup: list[Statement] = []
         self._simple_statement(setup)
         condition = None if self.token.kind == t.SEMICOLON else self._loop_condition(setup)
-        self.expect(t.SEMICOLON)
+        self.expect_semicolon()
         step = None if self.token.kind == t.RIGHT_PAREN else self.expression()
         self.expect(t.RIGHT_PAREN)
         index: Variable | None = None
@@ -236,7 +243,7 @@ class StatementParser(DeclarationParser):
             context.loop_indices.discard(index)
         return Loop(setup, condition, step, body, span)
 
-    def _while(self) -> Statement:
+    def _while(self) -> Loop:
         span = self.advance().span
         setup: list[Statement] = []
         self.expect(t.LEFT_PAREN)
@@ -244,13 +251,13 @@ class StatementParser(DeclarationParser):
         self.expect(t.RIGHT_PAREN)
         return Loop(setup, condition, None, self._loop_body(False), span)
 
-    def _do(self) -> Statement:
+    def _do(self) -> Loop:
         span = self.advance().span
         body = self._loop_body(True)
         if not self.accept(k.WHILE):
             raise self.unexpected("'while'")
         condition = self._parenthesized_condition()
-        self.expect(t.SEMICOLON)
+        self.expect_semicolon()
         return Loop([], condition, None, body, span, tests_first=False)
 
     def _switch(self) -> Statement:
@@ -332,3 +339,11 @@ class StatementParser(DeclarationParser):
         if value.type is not wanted:
             raise SourceError(f"cannot return {mismatch(value.type, 'as', wanted)}", span)
         return Return(value, span)
+
+
+def _never_ends(loop: Loop) -> bool:
+    condition = loop.condition
+    if condition is not None and not (isinstance(condition, Constant) and condition.values[0]):
+        return False
+    exits = feature.BREAK | feature.RETURN | feature.DISCARD | feature.CALL  # a callee may discard
+    return not loop.body.features & exits
