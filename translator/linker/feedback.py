@@ -2,8 +2,9 @@
 
 import re
 
+from translator.front.glsl.type_names import type_name
 from translator.linker.faults import Faults
-from translator.linker.variables import LinkedShader, glsl_name
+from translator.linker.variables import LinkedShader
 from translator.options import Limits
 from tree_util.symbols import Variable
 from tree_util.types import FLOAT, FLOAT4, Type
@@ -62,11 +63,11 @@ def _find(vertex: LinkedShader, name: str, faults: Faults) -> Capture | None:
         return None
     type = variable.type
     if type.innermost.is_struct or (type.is_array and vertex.unit.spec.startswith("webgl")):
-        faults.add(f"transform feedback cannot capture '{name}', a {glsl_name(type)}", vertex, variable.span)
+        faults.add(f"transform feedback cannot capture '{name}', a {type_name(type)}", vertex, variable.span)
         return None
     if element is None:
         return Capture(name, name, type, 0)
     if not type.is_array or int(element[2]) >= type.length:
-        faults.add(f"transform feedback names '{name}' of a {glsl_name(type)}", vertex, variable.span)
+        faults.add(f"transform feedback names '{name}' of a {type_name(type)}", vertex, variable.span)
         return None
     return Capture(name, variable.name, type.element, int(element[2]) * type.element.components)

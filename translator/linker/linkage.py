@@ -1,5 +1,6 @@
 """The part of linking that is the same for every shader model: the verdict, and what is active."""
 
+from translator.front.glsl.limits import MAX_PRIVATE_VARIABLE_SIZE
 from translator.front.glsl.unit import GlslUnit
 from translator.linker.attributes import locate_attributes
 from translator.linker.faults import Faults
@@ -49,6 +50,8 @@ class Linkage:
             self.captures = find_captures(vertex, feedback, self.is_separate, self.limits, faults)
         check_resources(self.shaders, self.limits, faults)
         self._check_varyings(faults)
+        if vertex is not None:
+            _check_output_size(vertex, faults)
         faults.raise_any()
 
     def _check_varyings(self, faults: Faults) -> None:
@@ -62,3 +65,14 @@ class Linkage:
             last = self.shaders[-1]
             span = self.varyings[-1].span if self.varyings else last.unit.module.entry.span
             faults.add(f"the varyings do not fit in {rows} vectors", last, span)
+
+
+def _check_output_size(vertex: LinkedShader, faults: Faults) -> None:
+    """An output that nothing reads escapes packing, but the shader still has to store it."""
+    total = 0
+    for output in vertex.active(vertex.outputs):
+        total += output.type.components
+        if total > MAX_PRIVATE_VARIABLE_SIZE:
+            message = f"the vertex shader's outputs have more than {MAX_PRIVATE_VARIABLE_SIZE} components"
+            faults.add(message, vertex, output.span)
+            return

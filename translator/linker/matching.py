@@ -1,7 +1,8 @@
 """What two stages must agree on: GLSL ES 1.00 sections 4.3.4 to 4.6.4, and 3.00 sections 4.3.4 to 4.3.7."""
 
+from translator.front.glsl.type_names import type_name
 from translator.linker.faults import Faults
-from translator.linker.variables import LinkedShader, glsl_name
+from translator.linker.variables import LinkedShader
 from tree_util.module import Buffer
 from tree_util.qualifiers import Qualifiers
 from tree_util.symbols import Variable
@@ -141,8 +142,8 @@ class _Comparison:
     def _of_types(self, name: str, first: Type, second: Type) -> str:
         if first is second or (first, second) in self._equal:
             return ""
-        if glsl_name(first) != glsl_name(second):
-            return f"'{name}' is {_versus(glsl_name(first), glsl_name(second))}"
+        if type_name(first) != type_name(second):
+            return f"'{name}' is {_versus(type_name(first), type_name(second))}"
         self._equal.add((first, second))
         return self.of_members(name, first.innermost.members, second.innermost.members)
 

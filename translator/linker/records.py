@@ -1,12 +1,13 @@
 """Describes a lowered program to its host."""
 
+from translator.front.glsl.type_names import type_name
 from translator.layout import packing
 from translator.linker.entry_points import depth_output
 from translator.linker.geometry import geometry_module
 from translator.linker.linkage import Linkage
 from translator.linker.lowering import Lowering
 from translator.linker.uniform_records import StageUniforms, block_records
-from translator.linker.variables import element_count, glsl_name
+from translator.linker.variables import element_count
 from translator.linker.varyings import VaryingLayout
 from translator.reflection import (
     Attribute,
@@ -45,18 +46,18 @@ def reflect(lowering: Lowering, model: str) -> Reflection:
             buffers.append(ConstantBuffer(name, slot, packing.ROW * driver.end))
         for constant, variable in driver.named.items():
             offset = packing.ROW * driver.registers[variable]
-            constants.append(DriverConstant(constant, glsl_name(DRIVER_TYPES[constant]), name, slot, offset))
+            constants.append(DriverConstant(constant, type_name(DRIVER_TYPES[constant]), name, slot, offset))
     blocks, members = block_records(stages)
     attributes = [
-        Attribute(variable.name, glsl_name(variable.type), 1, location, "TEXCOORD", location)
+        Attribute(variable.name, type_name(variable.type), 1, location, "TEXCOORD", location)
         for variable, location in linkage.attributes.items()
     ]
     outputs = [
-        Output(color.name, glsl_name(color.variable.type.innermost), color.count, color.location)
+        Output(color.name, type_name(color.variable.type.innermost), color.count, color.location)
         for color in stages[-1].colors
     ]
     captured = [
-        FeedbackVarying(capture.name, glsl_name(capture.type.innermost), element_count(capture.type))
+        FeedbackVarying(capture.name, type_name(capture.type.innermost), element_count(capture.type))
         for capture in linkage.captures
     ]
     sizes = [4 * capture.type.components for capture in linkage.captures]

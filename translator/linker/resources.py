@@ -25,8 +25,10 @@ def check_resources(shaders: list[LinkedShader], limits: Limits, faults: Faults)
     total = 0
     for shader in shaders:
         uniforms = shader.active(shader.uniforms)
-        _check_uniforms(shader, uniforms, limits, faults)
-        total += _check_samplers(shader, uniforms, limits, faults)
+        count = _count_samplers(shader, uniforms, limits, faults)
+        if count >= 0:  # or packing would go through every one of them
+            total += count
+            _check_uniforms(shader, uniforms, limits, faults)
         _check_blocks(shader, limits, faults)
     limit = limits.max_combined_texture_image_units
     if total > limit:
@@ -52,7 +54,8 @@ def _check_uniforms(shader: LinkedShader, uniforms: list[Variable], limits: Limi
         faults.add(f"{subject} do not fit in a constant buffer's {_BUFFER_ROWS} rows", shader, largest.span)
 
 
-def _check_samplers(shader: LinkedShader, uniforms: list[Variable], limits: Limits, faults: Faults) -> int:
+def _count_samplers(shader: LinkedShader, uniforms: list[Variable], limits: Limits, faults: Faults) -> int:
+    """-1 when there are too many."""
     is_vertex = shader.stage is Stage.VERTEX
     limit = limits.max_vertex_texture_image_units if is_vertex else limits.max_texture_image_units
     count = 0
@@ -61,7 +64,7 @@ def _check_samplers(shader: LinkedShader, uniforms: list[Variable], limits: Limi
         if count > limit:
             message = f"'{uniform.name}' takes the {shader.stage.value} shader past its {limit} samplers"
             faults.add(message, shader, uniform.span)
-            return 0
+            return -1
     return count
 
 

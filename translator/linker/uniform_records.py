@@ -4,12 +4,13 @@ from typing import Final
 
 import attrs
 
+from translator.front.glsl.type_names import type_name
 from translator.layout import packing
 from translator.linker.float_registers import register_count
 from translator.linker.matching import block_array_size, block_members
 from translator.linker.stages import LoweredStage
 from translator.linker.std140 import Std140, block_count
-from translator.linker.variables import Leaf, element_count, glsl_name, leaves_of
+from translator.linker.variables import Leaf, element_count, leaves_of
 from translator.reflection import BlockPlacement, Placement, SamplerPlacement, Uniform, UniformBlock
 from tree_ops.common.driver_constants import DRIVER_SLOT
 from tree_ops.common.separate_samplers import DEPTH_SAMPLER, SAMPLER, STATE, TEXTURE
@@ -115,7 +116,7 @@ class StageUniforms:
 
 
 def _record(leaf: Leaf) -> Uniform:
-    return Uniform(leaf.name, glsl_name(leaf.type.innermost), element_count(leaf.type))
+    return Uniform(leaf.name, type_name(leaf.type.innermost), element_count(leaf.type))
 
 
 def _route(type: Type, leaf: Leaf) -> tuple[tuple[int, ...], int]:

@@ -4,7 +4,7 @@ from translator.front.glsl.unit import GlslUnit
 from tree_ops.common.replace_built_in_uniforms import is_built_in_uniform
 from tree_util.module import Stage
 from tree_util.symbols import Origin, Storage, Variable
-from tree_util.types import Dimension, Kind, ObjectClass, Type
+from tree_util.types import Type
 
 
 class LinkedShader:
@@ -45,24 +45,6 @@ def element_count(type: Type) -> int:
 
 def column_count(type: Type) -> int:
     return type.length if type.is_matrix else 1
-
-
-def glsl_name(type: Type) -> str:
-    if type.is_array:
-        return f"{glsl_name(type.element)}[{type.length}]"
-    if type.is_struct:
-        return f"struct {type.name}".rstrip()
-    if type.is_scalar:
-        return type.scalar.name
-    if type.is_matrix:
-        return f"mat{type.length}" if type.length == type.width else f"mat{type.length}x{type.width}"
-    element = type.element
-    prefix = "" if element.kind is Kind.FLOAT else element.scalar.name[0]
-    if type.is_vector:
-        return f"{prefix}vec{type.length}"
-    shapes = {Dimension.D2: "2D", Dimension.D3: "3D", Dimension.CUBE: "Cube", Dimension.D2_ARRAY: "2DArray"}
-    suffix = "Shadow" if type.object_class is ObjectClass.SHADOW_SAMPLER else ""
-    return f"{prefix}sampler{shapes[type.dimension]}{suffix}"
 
 
 class Leaf:

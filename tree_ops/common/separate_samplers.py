@@ -124,7 +124,8 @@ class SeparateSamplers(SplitVariables):
             texture = Term(self.split(node.operands[0])[0])
             coordinate = Term(node.operands[1])
             if len(node.operands) > 3:  # some drivers check the bounds before adding `Load`'s own offset
-                coordinate = coordinate + Term(node.operands[3])
+                offset = Term(node.operands[3])
+                coordinate = coordinate + (offset if offset.type is coordinate.type else offset.join(0.0))
             location = coordinate.join(Term(node.operands[2]))
             self.queue_replacement(call_method(op.LOAD, node.type, [texture, location]).node)
         elif node.opcode is op.TEXTURE_SIZE:

@@ -1,7 +1,8 @@
 """The base of the ops that replace a variable that holds samplers by several variables.
 
 Arrays are turned inside out: if `T` splits into `A` and `B`, then `T[2]` splits into `A[2]` and
-`B[2]`, and `t[i]` into `a[i]` and `b[i]`. A parameter becomes several parameters.
+`B[2]`, and `t[i]` into `a[i]` and `b[i]`. Such an index is made of constants and loop indices, so
+it can be repeated. A parameter becomes several parameters.
 """
 
 from typing import ClassVar
@@ -90,11 +91,6 @@ class SplitVariables(Traverser):
         for argument in node.operands:
             arguments += self.split(argument) if self.splits(argument.type) else [argument]
         self.queue_replacement(Call(function, arguments, node.span))
-
-    def visit_index(self, node: Index) -> None:
-        # Every part repeats the index, so it must not have effects.
-        if self.splits(node.type) and node.index.has_side_effects:
-            self.queue_replacement(Index(node.base, self.save(node.index), node.span))
 
     def visit_comma(self, node: Comma) -> None:
         operands = [operand for operand in node.operands[:-1] if not self.splits(operand.type)]

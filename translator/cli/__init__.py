@@ -1,0 +1,1 @@
+"""The `shader-translator` command and its subcommands."""

@@ -1,0 +1,20 @@
+"""The `shader-translator` command. It loads only the subcommand that it runs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Final
+
+SUBCOMMANDS: Final = {
+    "fxc": "compile HLSL, with FXC's options",
+    "batch": "build folders or manifests of shaders",
+    "serve": "answer JSON requests on standard input",
+    "explain": "write a page that shows each step for one shader",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "translate"
+    status: int = import_module(f"translator.cli.{name}").main(arguments)
+    return status
