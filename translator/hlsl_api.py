@@ -16,6 +16,7 @@ from translator.front.hlsl.pragmas import Pragmas
 from translator.preprocess.hlsl import HlslPreprocessor
 from translator.preprocess.includes import FileResolver, IncludeResolver
 from translator.profiles import PROFILES, Profile
+from translator.runtime import allow_deep_trees
 from tree_util.module import Module
 from tree_util.nodes import Hint
 from tree_util.spans import NO_SPAN, SourceError, SourceMap
@@ -184,7 +185,7 @@ class _Job:
 
             traverser = op() if isinstance(op, type) else op
             module = traverser.run(module)
-            validate(module, after=type(traverser).__name__)
+            validate(module, traverser.ensures, after=type(traverser).__name__)
             self.show(type(traverser).__name__, module)
         return module
 
@@ -211,6 +212,7 @@ class _Job:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
+        allow_deep_trees()
         try:
             yield
         except SourceError as error:

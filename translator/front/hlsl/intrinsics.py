@@ -107,18 +107,17 @@ _UNSUPPORTED: Final = {
     "noise": "only texture shaders have it, and they are not supported",
     "CheckAccessFullyMapped": "tiled resources are not supported",
 }
+_NAMES: Final = frozenset(
+    [*_INTRINSICS, *RESOURCE_INTRINSICS, *_BIT_CASTS, *_UNSUPPORTED, *_MESSAGES, "mul", "transpose"]
+)
 
 
 def is_intrinsic(name: str) -> bool:
-    return (
-        name in _INTRINSICS
-        or name in RESOURCE_INTRINSICS
-        or name in _BIT_CASTS
-        or name in _UNSUPPORTED
-        or name in _MESSAGES
-        or name == "mul"
-        or name == "transpose"
-    )
+    return name in _NAMES
+
+
+def names() -> list[str]:
+    return sorted(_NAMES)
 
 
 def intrinsic(name: str, arguments: list[Expression], span: Span, context: Context) -> Expression:

@@ -11,6 +11,7 @@ from translator.front.hlsl.methods import MethodCall, has_levels, has_samples
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Overload, Scope
 from translator.front.hlsl.type_names import EFFECT_OBJECT, spell
+from translator.front.suggestions import did_you_mean
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
 from tree_util import build
@@ -84,7 +85,8 @@ class NameParser(DeclaratorParser):
         return Symbol(variable, span)
 
     def _undeclared(self, token: Token) -> SourceError:
-        return SourceError(f"undeclared identifier '{token.text}'", token.span, codes.UNDECLARED)
+        hint = did_you_mean(token.text, self.scope.visible_names() + intrinsics.names())
+        return SourceError(f"undeclared identifier '{token.text}'{hint}", token.span, codes.UNDECLARED)
 
     def _scoped(self) -> Expression:
         space = self.space_before()

@@ -72,6 +72,14 @@ class Scope:
             scope = scope.parent
         return False
 
+    def visible_names(self) -> list[str]:
+        """Of variables and functions, the nearest first."""
+        return [
+            *self.variables,
+            *self.functions,
+            *([] if self.parent is None else self.parent.visible_names()),
+        ]
+
     def declares(self, name: str) -> bool:
         return name in self.variables or name in self.types or name in self.functions
 
