@@ -13,7 +13,7 @@ from conformance.known_failures import DEFAULT_LIST, apply_known_failures
 from conformance.pool import run_jobs
 from conformance.results import Job, Options, Result, Status
 from conformance.shader_test.runner import MODEL_RANGES
-from conformance.suites import SUFFIXES, find_jobs, matching, sample
+from conformance.suites import SUFFIXES, find_jobs, is_match, sample
 from conformance.summary import summarize
 from conformance.webgl.player import ROUTES
 
@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
 def _select(arguments: argparse.Namespace, options: Options) -> list[Job]:
     jobs = [job for path in arguments.paths for job in find_jobs(path, options)]
     if arguments.id:
-        jobs = matching(jobs, arguments.id)
+        jobs = [job for job in jobs if is_match(job.id, arguments.id) or is_match(job.label, arguments.id)]
     if not jobs:
         raise ValueError("no case matches")
     return sample(jobs, arguments.sample) if arguments.sample else jobs

@@ -52,10 +52,10 @@ def _record_job(record: Json, path: Path, options: Options) -> Job:
     return Job(suite, record["id"], area, run, record.get("label", ""), needs_direct3d)
 
 
-def matching(jobs: Iterable[Job], patterns: Sequence[str]) -> list[Job]:
-    """A pattern is part of an id or a label, with any wildcards. A final `#N` means only that N."""
+def is_match(name: str, patterns: Iterable[str]) -> bool:
+    """A pattern is part of the name, with any wildcards. A final `#N` means only that N."""
     globs = [f"*{pattern}" + "*" * (not pattern.partition("#")[2].isdigit()) for pattern in patterns]
-    return [job for job in jobs if any(fnmatch.filter((job.id, job.label), glob) for glob in globs)]
+    return any(fnmatch.fnmatchcase(name, glob) for glob in globs)
 
 
 def sample(jobs: Sequence[Job], count: int) -> list[Job]:

@@ -1,0 +1,62 @@
+"""The cost of the command as a process: its start, and its peak memory."""
+
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.webgl.host import Json
+
+_EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+_STARTS = 21
+_LARGEST = 5
+# What the installed script does. With -P, a checkout in the working folder cannot hide the installed build.
+_MAIN = "import sys; from translator.cli.main import main; status = main(); "
+_COMMAND = (sys.executable, "-P", "-c", _MAIN + "sys.exit(status)")
+# The `ru_maxrss` of a child starts from its parent's, so the child reads its own mark.
+_MEASURED_COMMAND = (*_COMMAND[:-1], _MAIN + "print(open('/proc/self/status').read()); sys.exit(status)")
+_SMALL_HLSL = """Texture2D image; SamplerState linear_filter; float4 tint;
+float4 main(float2 uv : TEXCOORD0) : SV_Target { return image.Sample(linear_filter, uv) * tint; }
+"""
+
+
+def _milliseconds(*command: str | Path) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return 1000 * (time.perf_counter() - start)
+
+
+def cold_start() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        hlsl = Path(folder, "small.hlsl")
+        hlsl.write_text(_SMALL_HLSL)
+        commands: dict[str, tuple[str | Path, ...]] = {
+            "python -c pass": (sys.executable, "-c", "pass"),
+            "lit.vert lit.frag": (*_COMMAND, _EXAMPLES / "lit.vert", _EXAMPLES / "lit.frag", "-o", folder),
+            "fxc /T ps_5_0": (*_COMMAND, "fxc", "/T", "ps_5_0", "/Fo", hlsl.with_suffix(".cso"), hlsl),
+        }
+        rounds = [[_milliseconds(*command) for command in commands.values()] for _ in range(_STARTS)]
+    medians = [statistics.median(times) for times in zip(*rounds)]
+    for name, median in zip(commands, medians):
+        yield f"{name:<18} {median:6.1f} ms ({median - medians[0]:+.1f}), the median of {_STARTS} runs"
+
+
+def peak_memory(programs: list[Json]) -> Iterator[str]:
+    """Linux only. The command writes every output of the programs with the longest sources."""
+    longest = sorted(programs, key=lambda record: -len(record["vertex"] + record["fragment"]))[:_LARGEST]
+    for record in longest:
+        with tempfile.TemporaryDirectory() as folder:
+            files = {Path(folder, "a.vert"): record["vertex"], Path(folder, "a.frag"): record["fragment"]}
+            for path, source in files.items():
+                path.write_text(source, encoding="utf-8")
+            options = [
+                f"--spec=webgl{record['webgl']}",
+                *[f"--extension={name}" for name in record["extensions"]],
+            ]
+            status = subprocess.check_output([*_MEASURED_COMMAND, *files, *options, "-o", folder], text=True)
+        (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", status)
+        yield f"{record['id']:<58} {int(kibibytes) * 1024 / 1e6:5.1f} MB resident"

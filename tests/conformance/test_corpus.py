@@ -1,0 +1,65 @@
+"""The project's own cases, and a fixed sample of each part of the corpus."""
+
+from pathlib import Path
+
+import pytest
+
+import conformance
+from conformance.known_failures import apply_known_failures
+from conformance.pool import run_job
+from conformance.results import Options, Session, Status
+from conformance.suites import find_jobs, sample
+
+OWN_JOBS = find_jobs(Path(conformance.__file__).parent / "cases", Options())
+
+
+def check(jobs, options, direct3d=None):
+    session = Session(options, direct3d)
+    results = [apply_known_failures(result, options) for job in jobs for result in run_job(job, session)]
+    assert [f"{each.id}: {each.message}" for each in results if each.status is Status.FAILED] == []
+    return results
+
+
+def check_sample(path, count, direct3d=None, **options):
+    options = Options(**options)
+    results = check(sample(find_jobs(path, options), count), options, direct3d)
+    assert any(result.status is Status.PASSED for result in results)
+    return results
+
+
+@pytest.mark.parametrize("job", OWN_JOBS, ids=lambda job: f"{job.suite}/{job.id}")
+def test_own_case(job, direct3d):
+    check([job], Options(), direct3d)
+
+
+def test_reported_faults(corpus, direct3d):
+    check_sample(corpus / "cases", 100, direct3d)
+
+
+def test_shader_verdicts_and_error_lines(corpus):
+    results = check_sample(corpus / "webgl-cts/shaders.jsonl.xz", 2000)
+    lines = [result.checks["error line"] for result in results if result.checks]
+    assert sum(lines) >= 0.95 * len(lines) > 0
+
+
+def test_link_verdicts_and_reflection(corpus):
+    check_sample(corpus / "webgl-cts/programs.jsonl.xz", 1000)
+
+
+def test_engine_programs_give_valid_code(corpus, direct3d):
+    check_sample(corpus / "engines/programs.jsonl.xz", 25, direct3d, validate=True)
+
+
+@pytest.mark.parametrize(("model", "count"), [("5_0", 120), ("4_0", 25), ("3_0", 60), ("2_0", 40)])
+def test_conformance_draws(corpus, direct3d, model, count):
+    check_sample(corpus / "webgl-cts/draws.jsonl.xz", count, direct3d, model=model)
+
+
+@pytest.mark.parametrize(("model", "count"), [("5_0", 20), ("3_0", 10)])
+def test_engine_draws(corpus, direct3d, model, count):
+    check_sample(corpus / "engines/draws.jsonl.xz", count, direct3d, model=model)
+
+
+@pytest.mark.parametrize("model", ["2_0", "4_0"])
+def test_hlsl_tests(corpus, direct3d, model):
+    check_sample(corpus / "vkd3d", 40, direct3d, model=model)
