@@ -1,0 +1,72 @@
+"""Reads the JSON objects that users write, with a message for each mistake."""
+
+import json
+from typing import Any, Final, TypeVar, cast, get_args, get_origin
+
+_Value = TypeVar("_Value")
+
+_NAMES: Final = {
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    list: "list",
+    dict: "object",
+}
+
+
+class FormatError(ValueError):
+    """A manifest or a request does not have the documented form."""
+
+
+class Fields:
+    """One JSON object. Each field is taken once, and `finish` refuses those that nobody took."""
+
+    def __init__(self, value: object, what: str) -> None:
+        if not isinstance(value, dict):
+            raise FormatError(f"{what} must be a JSON object")
+        self._values = dict(value)
+        self._what = what
+
+    @classmethod
+    def parse(cls, text: bytes, what: str) -> "Fields":
+        try:
+            value = json.loads(text, parse_constant=_refuse_constant)
+        except (ValueError, RecursionError) as error:
+            raise FormatError(f"{what} is not JSON: {error}") from None
+        return cls(value, what)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def take(self, name: str, kind: type[_Value], default: _Value | None = None) -> _Value:
+        """`kind` is a type such as `str` or `dict[str, int]`. A field without a default is required."""
+        if name not in self._values and default is None:
+            raise FormatError(f"{self._what} needs '{name}'")
+        value = self._values.pop(name, default)
+        if not _fits(value, kind):
+            raise FormatError(f"{self._what}: '{name}' must be a JSON {_describe(kind)}")
+        return cast(_Value, value)
+
+    def finish(self) -> None:
+        for name in self._values:
+            raise FormatError(f"{self._what} has an unknown field {name!r}")
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a number")
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    if kind is object:
+        return True
+    if get_origin(kind) is None:
+        return type(value) is kind or (kind is float and type(value) is int)
+    if type(value) is not get_origin(kind):
+        return False
+    return all(_fits(item, get_args(kind)[-1]) for item in (value.values() if type(value) is dict else value))
+
+
+def _describe(kind: Any, ending: str = "") -> str:
+    name = _NAMES.get(get_origin(kind) or kind, "value") + ending
+    return f"{name} of {_describe(get_args(kind)[-1], 's')}" if get_args(kind) else name
