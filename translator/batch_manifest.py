@@ -51,7 +51,7 @@ def _hlsl_jobs(fields: Fields, folder: Path) -> list[HlslJob]:
     entry = fields.take("entry", str, "main")
     name = fields.take("name", str, source.stem if entry == "main" else f"{source.stem}.{entry}")
     defines = fields.take("defines", dict[str, str], {})
-    variants = fields.take("variants", dict[str, dict[str, str]], {"": {}})
+    variants: dict[str, dict[str, str]] = fields.take("variants", dict[str, dict[str, str]], {"": {}})
     include_dirs = tuple(folder / each for each in fields.take("include_dirs", list[str], []))
     return [
         HlslJob(

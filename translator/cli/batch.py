@@ -72,6 +72,6 @@ def _executor(options: argparse.Namespace, stack: ExitStack) -> Executor | None:
         from distributed import Client
     except ImportError:
         raise ValueError("--scheduler needs the extra 'dask': pip install '.[dask]'") from None
-    client = stack.enter_context(Client(options.scheduler))
+    client = stack.enter_context(Client(options.scheduler))  # type: ignore[no-untyped-call]
     executor: Executor = client.get_executor(pure=False)
     return executor

@@ -89,8 +89,8 @@ def _follow_glsl(story: _Story, options: argparse.Namespace) -> None:
         )
     program = translator.link(shaders.get("vertex"), shaders.get("fragment"))
     story.diagnostics = list(program.warnings)
-    story.hlsl = program.hlsl(stage, model=options.model, dump=story.record)
-    story.listing = translator.disassemble(program.bytecode(stage, model=options.model))
+    story.hlsl = program.hlsl(stage, model=options.model, dump=story.record) or ""
+    story.listing = translator.disassemble(program.bytecode(stage, model=options.model) or b"")
 
 
 def _follow_hlsl(story: _Story, options: argparse.Namespace) -> None:
@@ -109,4 +109,4 @@ def _follow_hlsl(story: _Story, options: argparse.Namespace) -> None:
 
 def _render(story: _Story) -> str:
     template = resources.files("translator.cli").joinpath("explain.html").read_text(encoding="utf-8")
-    return jinja2.Template(template, autoescape=True, trim_blocks=True).render(story=story)
+    return jinja2.Environment(autoescape=True, trim_blocks=True).from_string(template).render(story=story)

@@ -129,7 +129,8 @@ def _glsl(request: Fields, outputs: list[str]) -> dict[str, Any]:
 
 
 def _limits(fields: Fields) -> Limits:
-    values = {each.name: fields.take(each.name, each.type, each.default) for each in attrs.fields(Limits)}
+    defaults = attrs.asdict(Limits())
+    values = {name: fields.take(name, type(default), default) for name, default in defaults.items()}
     fields.finish()
     return Limits(**values)
 
