@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from translator.preprocess.includes import decode_source
+from translator.preprocess.includes import read_source as read_source
 
 if TYPE_CHECKING:
     from translator import Program
@@ -27,10 +27,6 @@ def split_stage(path: Path) -> tuple[str, str | None]:
         if path.name.lower().endswith(suffix):
             return path.name[: -len(suffix)], stage
     return path.stem, None
-
-
-def read_source(path: Path) -> str:
-    return decode_source(path.read_bytes())
 
 
 def program_files(

@@ -13,6 +13,7 @@ from translator.diagnostics import CompileError, Diagnostic, diagnose
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.parser import parse
 from translator.front.hlsl.pragmas import Pragmas
+from translator.options import DEFAULT_LIMITS, Limits
 from translator.preprocess.hlsl import HlslPreprocessor
 from translator.preprocess.includes import FileResolver, IncludeResolver
 from translator.profiles import PROFILES, Profile
@@ -56,6 +57,7 @@ class HlslOptions(TypedDict, total=False):
     include_dirs: Iterable[str | os.PathLike[str]]
     include_resolver: IncludeResolver | None  # instead of the file system
     allow_includes: bool
+    limits: Limits  # only its bounds on work apply
     matrix_order: str  # "column_major" or "row_major"
     strict: bool
     compatible: bool
@@ -102,7 +104,9 @@ def compile_hlsl(
     with job.reporting():
         target = _find_profile(profile)
         module = job.parse(text, target, entry)
-        bytecode = compile_module(module, target, ieee_strict=ieee_strict, dump=job.dump).bytecode
+        bytecode = compile_module(
+            module, target, max_steps=job.limits.max_steps, ieee_strict=ieee_strict, dump=job.dump
+        ).bytecode
     return CompiledShader(bytecode, job.warnings(), job.includes())
 
 
@@ -144,6 +148,7 @@ class _Job:
         include_dirs: Iterable[str | os.PathLike[str]] = (),
         include_resolver: IncludeResolver | None = None,
         allow_includes: bool = True,
+        limits: Limits = DEFAULT_LIMITS,
         matrix_order: str = "column_major",
         strict: bool = False,
         compatible: bool = False,
@@ -163,7 +168,8 @@ class _Job:
         self.sources = SourceMap()
         resolver = (include_resolver or FileResolver(include_dirs).resolve) if allow_includes else None
         macros = {macro: str(value) for macro, value in (defines or {}).items()}
-        self.preprocessor = HlslPreprocessor(self.sources, macros, resolver)
+        self.preprocessor = HlslPreprocessor(self.sources, macros, resolver, limits)
+        self.limits = limits
         self._matrix_order = matrix_order
         self._strict = bool(strict)
         self._compatible = bool(compatible)

@@ -1,8 +1,25 @@
-"""What the device allows. Shaders and programs that need more are refused."""
+"""What the device allows, and how much work a shader may cause. Those that need more are refused."""
 
 from typing import Final
 
 import attrs
+
+LONGEST_SOURCE: Final = 64 << 20
+WORK_LIMITS: Final = ("max_source_length", "max_tokens", "max_steps")
+
+_USUAL_RANGE: Final = (0, 65536)
+_RANGES: Final = {
+    "max_draw_buffers": (1, 8),
+    "min_program_texel_offset": (-8, 0),
+    "max_program_texel_offset": (0, 7),
+    "max_clip_distances": (0, 8),
+    "max_cull_distances": (0, 8),
+    "max_combined_clip_and_cull_distances": (0, 8),
+    "max_point_size": (1, 65536),
+    "max_source_length": (1, LONGEST_SOURCE),
+    "max_tokens": (1, 64_000_000),
+    "max_steps": (1, 3_000_000),  # the IR keeps a lane's number in 22 bits
+}
 
 
 @attrs.frozen(kw_only=True)
@@ -28,6 +45,17 @@ class Limits:
     max_transform_feedback_separate_attribs: int = 4
     max_transform_feedback_separate_components: int = 4
     max_point_size: float = 1024.0
+
+    # The bounds on work, which also hold for HLSL. See `docs/limits.md`.
+    max_source_length: int = 8 << 20  # characters; a header or a macro counts each time it is used
+    max_tokens: int = 2_000_000  # those read from the source, and each copy that a macro makes
+    max_steps: int = 1_500_000  # nodes, lanes and instructions that inlining and unrolling go through
+
+    def __attrs_post_init__(self) -> None:
+        for name, value in attrs.asdict(self).items():
+            least, most = _RANGES.get(name, _USUAL_RANGE)
+            if not least <= value <= most:
+                raise ValueError(f"{name} must be from {least:,} to {most:,}, not {value!r}")
 
 
 DEFAULT_LIMITS: Final = Limits()

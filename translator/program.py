@@ -130,7 +130,9 @@ class Program:
         if module is None:
             return None
         with compiling(module.sources):
-            return compile_module(module, Profile(module.stage, model), dump=dump).bytecode
+            return compile_module(
+                module, Profile(module.stage, model), max_steps=self._linkage.limits.max_steps, dump=dump
+            ).bytecode
 
     def _lowering(self, model: str) -> Lowering:
         if model not in MODELS:

@@ -29,6 +29,7 @@ class SourceFile:
         self._offsets: list[int] = [0]
         self._origins: list[tuple[int, str]] = [(1, name)]
         self._line_starts: list[int] = []  # found when first needed
+        self._lines: list[str] = []  # shared by the messages about each, since one can be the whole file
 
     def renumber(self, offset: int, line: int, name: str) -> None:
         """Make the line that starts at `offset` count as `line` of the file `name`."""
@@ -38,7 +39,8 @@ class SourceFile:
     def line_at(self, offset: int) -> int:
         if not self._line_starts:
             starts = [0]
-            for line in self.text.split("\n"):
+            self._lines = self.text.split("\n")
+            for line in self._lines:
                 starts.append(starts[-1] + len(line) + 1)
             self._line_starts = starts
         index = bisect_right(self._offsets, offset) - 1
@@ -48,9 +50,8 @@ class SourceFile:
     def locate(self, offset: int) -> Location:
         line = self.line_at(offset)
         name = self._origins[bisect_right(self._offsets, offset) - 1][1]
-        first = self.text.rfind("\n", 0, offset) + 1
-        last = self.text.find("\n", offset)
-        return Location(name, line, offset - first + 1, self.text[first : last if last >= 0 else None])
+        index = bisect_right(self._line_starts, offset) - 1
+        return Location(name, line, offset - self._line_starts[index] + 1, self._lines[index])
 
 
 class SourceMap:

@@ -8,6 +8,7 @@ from translator.backend.target import Target
 from translator.layout.binding import bind
 from translator.layout.interface import lay_out
 from translator.layout.records import Interface
+from translator.options import DEFAULT_LIMITS
 from translator.profiles import Profile
 from tree_util.module import Module
 
@@ -19,11 +20,16 @@ class Compiled:
 
 
 def compile_module(
-    module: Module, profile: Profile, *, ieee_strict: bool = False, dump: Dump | None = None
+    module: Module,
+    profile: Profile,
+    *,
+    max_steps: int = DEFAULT_LIMITS.max_steps,
+    ieee_strict: bool = False,
+    dump: Dump | None = None,
 ) -> Compiled:
     target = Target(profile)
     interface = lay_out(module, profile)
-    shader = lower_module(module, interface, target, ieee_strict)
+    shader = lower_module(module, interface, target, ieee_strict, max_steps)
     optimise(shader, target, dump)
     assign_registers(shader, dump)
     bind(interface, module, profile)

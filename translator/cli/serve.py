@@ -16,7 +16,7 @@ import attrs
 import translator
 from translator.diagnostics import CompileError, Diagnostic
 from translator.json_fields import Fields, FormatError
-from translator.options import Limits
+from translator.options import DEFAULT_LIMITS, WORK_LIMITS, Limits
 
 PROTOCOL_VERSION: Final = 1
 MAX_REQUEST_BYTES: Final = 64 << 20
@@ -76,6 +76,7 @@ def _hlsl(request: Fields, outputs: list[str]) -> dict[str, Any]:
         "entry": request.take("entry", str, "main"),
         "defines": request.take("defines", dict[str, str], {}),
         "name": request.take("name", str, "source"),
+        "limits": _limits(request),
         "include_resolver": lambda name, is_system, parents: (
             (name, headers[name]) if name in headers else None
         ),
@@ -99,7 +100,7 @@ def _glsl(request: Fields, outputs: list[str]) -> dict[str, Any]:
     parsing: dict[str, Any] = {
         "spec": request.take("spec", str, "webgl2"),
         "extensions": request.take("extensions", list[str], []),
-        "limits": _limits(Fields(request.take("limits", object, {}), "'limits'")),
+        "limits": _limits(request),
     }
     linking: dict[str, Any] = {
         "attribute_locations": request.take("attribute_locations", dict[str, int], {}),
@@ -128,10 +129,14 @@ def _glsl(request: Fields, outputs: list[str]) -> dict[str, Any]:
     return result
 
 
-def _limits(fields: Fields) -> Limits:
-    defaults = attrs.asdict(Limits())
+def _limits(request: Fields) -> Limits:
+    fields = Fields(request.take("limits", object, {}), "'limits'")
+    defaults = attrs.asdict(DEFAULT_LIMITS)
     values = {name: fields.take(name, type(default), default) for name, default in defaults.items()}
     fields.finish()
+    for name in WORK_LIMITS:
+        if values[name] > defaults[name]:
+            raise FormatError(f"a request may lower '{name}' from {defaults[name]:,}, but not raise it")
     return Limits(**values)
 
 

@@ -4,9 +4,10 @@ Replacements wait on a stack and are read before the source. A macro is disabled
 replacement is on the stack, and a name met in that state is painted so that it never expands.
 """
 
+from translator.options import Limits
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
-from translator.preprocess.limits import MAX_MACRO_NESTING, MAX_SOURCE_LENGTH, MAX_TOKENS
+from translator.preprocess.limits import MAX_MACRO_NESTING
 from translator.preprocess.macros import Macro
 from translator.preprocess.scanner import Scanner
 from translator.preprocess.tokens import Token
@@ -21,13 +22,15 @@ class _Pending:
 
 
 class Expander:
-    def __init__(self, is_hlsl: bool) -> None:
+    def __init__(self, is_hlsl: bool, limits: Limits) -> None:
         self.macros: dict[str, Macro] = {}
         self._is_hlsl = is_hlsl  # only HLSL has `#` and `##`
         self._pending: list[_Pending] = []
         self._nesting = 0
         self._token_count = 0
         self._character_count = 0
+        self._max_tokens = limits.max_tokens
+        self._max_characters = limits.max_source_length
 
     def _next_from_source(self) -> Token:
         raise NotImplementedError
@@ -38,13 +41,14 @@ class Expander:
 
     def _count_tokens(self, count: int, span: Span) -> None:
         self._token_count += count
-        if self._token_count > MAX_TOKENS:
-            raise SourceError(f"the source and its macros make more than {MAX_TOKENS:,} tokens", span)
+        if self._token_count > self._max_tokens:
+            raise SourceError(f"the source and its macros make more than {self._max_tokens:,} tokens", span)
 
     def _count_characters(self, count: int, span: Span) -> None:
         self._character_count += count
-        if self._character_count > MAX_SOURCE_LENGTH:
-            raise SourceError(f"the source is longer than {MAX_SOURCE_LENGTH:,} characters", span)
+        if self._character_count > self._max_characters:
+            message = f"the source and its macros make more than {self._max_characters:,} characters"
+            raise SourceError(message, span)
 
     def _next_expanded(self) -> Token:
         while True:
@@ -160,6 +164,7 @@ class Expander:
                 result.append(self._stringify(arguments[parameters[body[position].text]], span))
                 position += 1
             else:
+                self._count_characters(len(token.text), span)
                 result.append(Token(token.kind, token.text, span, token.spaced))
             if not pastes:
                 operand_start = start
@@ -171,6 +176,7 @@ class Expander:
     def _append_copies(self, tokens: list[Token], spaced: bool, result: list[Token], span: Span) -> None:
         self._count_tokens(len(tokens), span)
         for position, token in enumerate(tokens):
+            self._count_characters(len(token.text), span)
             copy = Token(token.kind, token.text, token.span, token.spaced if position else spaced)
             copy.painted = token.painted
             result.append(copy)

@@ -1,5 +1,6 @@
 """The preprocessor of GLSL ES (3.00 section 3.4), with WebGL's changes."""
 
+from translator.options import Limits
 from translator.preprocess import tokens as t
 from translator.preprocess.conditions import Evaluator
 from translator.preprocess.limits import MAX_WEBGL_1_TOKEN_LENGTH
@@ -12,8 +13,10 @@ from tree_util.spans import SourceError, SourceMap
 class GlslPreprocessor(Preprocessor):
     """`extensions` has a key for each version that is accepted, and the macros to define in it."""
 
-    def __init__(self, sources: SourceMap, spec: str, extensions: dict[int, list[str]]) -> None:
-        super().__init__(sources, False)
+    def __init__(
+        self, sources: SourceMap, spec: str, extensions: dict[int, list[str]], limits: Limits
+    ) -> None:
+        super().__init__(sources, False, limits)
         self.version = 100
         self._spec = spec
         self._extensions = extensions

@@ -1,9 +1,10 @@
 """The preprocessor of HLSL, as FXC has it."""
 
+from translator.options import Limits
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
 from translator.preprocess.includes import IncludeResolver, Inclusion
-from translator.preprocess.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES
+from translator.preprocess.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_TOKEN_LENGTH
 from translator.preprocess.macros import expected, read_macro
 from translator.preprocess.preprocessor import OpenFile, Preprocessor
 from translator.preprocess.tokens import Token
@@ -13,8 +14,10 @@ from tree_util.spans import SourceError, SourceMap
 class HlslPreprocessor(Preprocessor):
     """Without a resolver, every `#include` is an error."""
 
-    def __init__(self, sources: SourceMap, defines: dict[str, str], resolver: IncludeResolver | None) -> None:
-        super().__init__(sources, True)
+    def __init__(
+        self, sources: SourceMap, defines: dict[str, str], resolver: IncludeResolver | None, limits: Limits
+    ) -> None:
+        super().__init__(sources, True, limits)
         self.includes: list[Inclusion] = []
         self._defines = defines
         self._resolver = resolver
@@ -24,7 +27,7 @@ class HlslPreprocessor(Preprocessor):
         main = self._file
         main.scanner.join_continued_lines()
         for name, value in self._defines.items():
-            self._open("<command line>", f"{name} {value}".replace("\n", " "), None)
+            self._open("<command line>", f"{name} {value}".replace("\n", " ").replace("\r", " "), None)
             macro = read_macro(self._read_line())
             self.macros[macro.name] = macro
         self._file = main
@@ -59,6 +62,8 @@ class HlslPreprocessor(Preprocessor):
         if not 0 <= number < 2**31:
             raise expected("a line number", line[0])
         if line[1].kind == t.STRING:
+            if len(line[1].text) > MAX_TOKEN_LENGTH:
+                raise SourceError(f"this name is longer than {MAX_TOKEN_LENGTH:,} characters", line[1].span)
             self._file.name = line[1].text[1:-1].replace("\\\\", "\\").replace('\\"', '"')
         self._file.scanner.renumber(number, self._file.name)
 

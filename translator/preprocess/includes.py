@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from translator.preprocess.limits import MAX_SOURCE_LENGTH
+from translator.options import LONGEST_SOURCE
 
 # Takes the name as written, whether it stood in angle brackets, and the paths of the open files with
 # the innermost last. Gives the file's path and its text, or None if there is no such file.
@@ -21,9 +21,10 @@ class Inclusion:
         self.parent = parent  # the path of the file that has the directive
 
 
-def decode_source(data: bytes) -> str:
-    """The text of a source file. Bytes that are not UTF-8 can only be in comments, so they may go."""
-    return data.decode("utf-8", "replace")
+def read_source(path: str | os.PathLike[str]) -> str:
+    """A file's text, cut off past any limit. Bytes that are not UTF-8 can only be in comments, so may go."""
+    with open(path, encoding="utf-8", errors="replace", newline="") as file:
+        return file.read(LONGEST_SOURCE + 1)
 
 
 class FileResolver:
@@ -37,10 +38,7 @@ class FileResolver:
         for folder in self._folders + beside if is_system else beside + self._folders:
             path = _find_ignoring_case(folder, written.replace("\\", "/"))
             if path is not None:
-                with open(path, "rb") as file:
-                    # No character takes more than four bytes, so this much is over the limit.
-                    data = file.read(min(os.path.getsize(path), 4 * MAX_SOURCE_LENGTH) + 1)
-                return os.path.normpath(path), decode_source(data)
+                return os.path.normpath(path), read_source(path)
         return None
 
 

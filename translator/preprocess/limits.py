@@ -1,10 +1,8 @@
-"""Bounds on the work that one source can cause. They hold for both languages."""
+"""The preprocessor's fixed bounds, in both languages. `Limits` has those that a host can change."""
 
 from typing import Final
 
-MAX_SOURCE_LENGTH: Final = 16 * 1024 * 1024  # characters; an included file counts each time it is read
-MAX_TOKENS: Final = 2_000_000  # those read from the source, and each copy that a macro makes
-MAX_TOKEN_LENGTH: Final = 1024  # of a name or number
+MAX_TOKEN_LENGTH: Final = 1024  # of a name or number, and of the file name in `#line`
 MAX_WEBGL_1_TOKEN_LENGTH: Final = 256
 MAX_INCLUDE_DEPTH: Final = 64
 MAX_INCLUDES: Final = 10_000

@@ -1,10 +1,10 @@
 """The directives that both languages have. `glsl.py` and `hlsl.py` add each one's own."""
 
+from translator.options import Limits
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
 from translator.preprocess.conditions import Evaluator
 from translator.preprocess.expander import Expander
-from translator.preprocess.limits import MAX_SOURCE_LENGTH
 from translator.preprocess.macros import Macro, expected, read_macro
 from translator.preprocess.scanner import Scanner
 from translator.preprocess.tokens import Directive, Token
@@ -31,8 +31,8 @@ class OpenFile:
 class Preprocessor(Expander):
     """Good for one `run`. After an error, `tokens` holds all that came before it."""
 
-    def __init__(self, sources: SourceMap, is_hlsl: bool) -> None:
-        super().__init__(is_hlsl)
+    def __init__(self, sources: SourceMap, is_hlsl: bool, limits: Limits) -> None:
+        super().__init__(is_hlsl, limits)
         self.tokens: list[Token] = []
         self.directives: list[Directive] = []
         self.warnings: list[SourceError] = []
@@ -72,13 +72,13 @@ class Preprocessor(Expander):
         return macro
 
     def _open(self, name: str, text: str, parent: OpenFile | None) -> None:
-        clean = text[: MAX_SOURCE_LENGTH + 1].removeprefix("\ufeff")
+        clean = text[: self._max_characters + 1].removeprefix("\ufeff")
         if "\r" in clean:
             clean = clean.replace("\r\n", "\n").replace("\r", "\n")
         file = self._sources.add(name, clean)
         self._count_characters(len(text), file.start)
-        # Decoded as UTF-8, UTF-16 has a null beside every ASCII character.
-        if text[:8].count("\0") >= 2:
+        # Decoded as UTF-8, UTF-16 has a null beside every ASCII character, and a mark that is lost.
+        if "\0" in text[:4].removeprefix("\ufffd\ufffd")[:2]:
             raise SourceError("this file is UTF-16; save it as UTF-8", file.start)
         self._file = OpenFile(Scanner(file, self._is_hlsl), parent)
 

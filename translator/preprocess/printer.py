@@ -7,6 +7,7 @@ from translator.preprocess.tokens import Directive, Token
 from tree_util.spans import SourceMap, Span
 
 _MAX_BLANK_LINES: Final = 8  # a longer gap becomes a `#line`
+_MAX_INDENT: Final = 128
 
 
 def print_tokens(tokens: list[Token], directives: list[Directive], sources: SourceMap) -> str:
@@ -27,7 +28,8 @@ class _Printer:
         self._sources = sources
         self._file: str | None = None
         self._line = 0
-        self._line_start: Span = 0  # the spans on the line being written
+        self._text = ""  # of the source line being written
+        self._line_start: Span = 0  # the spans on that line
         self._line_end: Span = 0
         self._previous: Token | None = None  # on this line
 
@@ -41,7 +43,10 @@ class _Printer:
             self._start_line(token.span)
         previous = self._previous
         # Tokens that were not neighbours in the source could run together: `-` and a macro's `-1`.
-        if previous is not None and previous.span + len(previous.text) != token.span:
+        if previous is not None and not (
+            previous.span + len(previous.text) == token.span
+            and self._text.startswith(token.text, token.span - self._line_start)
+        ):
             self.pieces.append(" ")
         self.pieces.append(token.text)
         self._previous = token
@@ -54,9 +59,11 @@ class _Printer:
             name = "".join([c if c.isprintable() else "?" for c in place.file])
             name = name.replace("\\", "\\\\").replace('"', '\\"')
             self.pieces.append(f'\n#line {place.line} "{name}"\n')
-        self.pieces.append(place.text[: len(place.text) - len(place.text.lstrip(" \t"))])
+        start = place.text[:_MAX_INDENT]
+        self.pieces.append(start[: len(start) - len(start.lstrip(" \t"))])
         self._file = place.file
         self._line = place.line
+        self._text = place.text
         self._line_start = span - place.column + 1
         self._line_end = self._line_start + len(place.text)
         self._previous = None

@@ -11,9 +11,7 @@ from tree_util.opcodes import Opcode
 from tree_util.spans import NO_SPAN, SourceError, Span
 from tree_util.types import Kind
 
-# Inlining and unrolling can each grow exponentially. A step is a lane, an instruction or a node.
-MAX_STEPS: Final = 1_500_000
-NUMBER_BITS: Final = 22  # holds MAX_STEPS, with room for the lanes made between two checks
+NUMBER_BITS: Final = 22  # holds any `max_steps`, with room for the lanes made between two checks
 
 
 def kind_number(kind: Kind) -> int:
@@ -37,12 +35,14 @@ def all_constant(value: Value) -> bool:
 
 
 class LaneTable:
-    def __init__(self, shader: Shader, target: Target) -> None:
+    def __init__(self, shader: Shader, target: Target, max_steps: int) -> None:
         self.shader = shader
         self.target = target
         self.block = shader.body  # where instructions go
         self.span: Span = NO_SPAN
+        # Inlining and unrolling can each grow exponentially. A step is a lane, an instruction or a node.
         self.steps = 0
+        self._max_steps = max_steps
         self._constants: dict[int, Lane] = {}
         self._floats: dict[float, Lane] = {}
         self._lanes: dict[int, Lane] = {}
@@ -54,9 +54,9 @@ class LaneTable:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps + self.shader.numbers > MAX_STEPS:
+        if self.steps + self.shader.numbers > self._max_steps:
             raise SourceError(
-                f"the shader is too large: inlining and unrolling it takes over {MAX_STEPS:,} steps",
+                f"the shader is too large: inlining and unrolling it takes over {self._max_steps:,} steps",
                 self.span,
             )
 

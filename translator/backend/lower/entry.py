@@ -11,7 +11,9 @@ from tree_util.symbols import Storage, Variable
 from tree_util.types import Kind
 
 
-def lower_module(module: Module, interface: Interface, target: Target, is_exact: bool) -> Shader:
+def lower_module(
+    module: Module, interface: Interface, target: Target, is_exact: bool, max_steps: int
+) -> Shader:
     """Lowering learns which arrays need memory and whether anything is `precise`, and starts again
     when it does: only then is it known that an index is not a constant."""
     definitions = {definition.function: definition for definition in module.definitions}
@@ -21,7 +23,7 @@ def lower_module(module: Module, interface: Interface, target: Target, is_exact:
     while True:
         shader = Shader(definitions[module.entry], interface)
         shader.is_exact = is_exact
-        builder = Builder(shader, target)
+        builder = Builder(shader, target, max_steps)
         builder.steps = steps
         known = len(addressed)
         lowering = LoopLowering(builder, addressed, definitions)

@@ -31,7 +31,7 @@ def parse(
     """The shader and its warnings. `extensions` has WebGL's names. Raises `CompileError`."""
     sources = SourceMap()
     available = available_extensions(spec, extensions)
-    preprocessor = GlslPreprocessor(sources, spec, available)
+    preprocessor = GlslPreprocessor(sources, spec, available, limits)
     faults: list[SourceError] = []
     try:
         preprocessor.run(name, text)
