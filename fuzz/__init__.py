@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing with atheris. See `docs/limits.md`."""

@@ -1,0 +1,94 @@
+"""What each fuzzer runs. Any exception that leaves one of these functions is a finding."""
+
+import re
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Final
+
+import translator
+from translator import CompileError
+from translator.backend.sm4.container import join_chunks
+from translator.profiles import PROFILES
+from translator.program import MODELS
+
+# Low, so that the time goes to many small shaders.
+_LIMITS: Final = translator.Limits(max_tokens=20_000, max_steps=30_000)
+_EXTENSIONS: Final = (
+    "OES_standard_derivatives",
+    "EXT_frag_depth",
+    "EXT_shader_texture_lod",
+    "WEBGL_draw_buffers",
+    "WEBGL_multi_draw",
+    "WEBGL_clip_cull_distance",
+)
+NEXT_STAGE: Final = "// fragment\n"  # parts a vertex shader from a fragment shader
+NEXT_CHUNK: Final = b"<chunk>"
+
+
+def preprocessor(data: bytes) -> None:
+    """The source can include itself, under any short name."""
+    text = data.decode(errors="replace")
+    with suppress(CompileError):
+        translator.parse_glsl(text, "vertex", limits=_LIMITS)
+    with suppress(CompileError):
+        translator.preprocess_hlsl(
+            text, limits=_LIMITS, include_resolver=lambda name, *_: (name, text) if len(name) < 4 else None
+        )
+
+
+def glsl(data: bytes) -> None:
+    vertex, _, fragment = data.decode(errors="replace").rpartition(NEXT_STAGE)
+    choice = zlib.crc32(data)
+    spec = "gles3" if choice & 1 else "webgl2"
+    sources = {"vertex": vertex, "fragment": fragment}
+    with suppress(CompileError):
+        shaders = {
+            stage: translator.parse_glsl(text, stage, spec=spec, extensions=_EXTENSIONS, limits=_LIMITS)
+            for stage, text in sources.items()
+            if text
+        }
+        if not shaders:
+            return
+        program = translator.link(shaders.get("vertex"), shaders.get("fragment"))
+        models = [model for model in MODELS if model >= "4" or "#version 300" not in vertex + fragment]
+        model = models[(choice >> 1) % len(models)]
+        program.reflect(model).to_json()
+        for stage in [*shaders, "geometry"] if vertex else shaders:
+            with suppress(CompileError):
+                program.hlsl(stage, model, primitive="points")
+            if bytecode := program.bytecode(stage, model, primitive="points"):
+                _read_back(bytecode)
+
+
+def hlsl(data: bytes) -> None:
+    """The profile is the first that the text names."""
+    text = data.decode(errors="replace")
+    profile = next((word for word in re.findall(r"\w+", text) if word in PROFILES), "ps_5_0")
+    with suppress(CompileError):
+        translator.translate_hlsl(text, profile, limits=_LIMITS, allow_includes=False)
+        _read_back(translator.compile_hlsl(text, profile, limits=_LIMITS, allow_includes=False).bytecode)
+
+
+def _read_back(bytecode: bytes) -> None:
+    try:
+        translator.disassemble(bytecode)
+    except CompileError as error:
+        raise AssertionError(f"we cannot read what we wrote: {error}") from None
+
+
+def disassembler(data: bytes) -> None:
+    """Chunks get a sound container around them, which mutation alone would seldom make."""
+    if data.startswith(NEXT_CHUNK):
+        data = join_chunks([(chunk[:4].ljust(4), chunk[4:]) for chunk in data.split(NEXT_CHUNK)[1:]])
+    with suppress(CompileError):
+        translator.strip_bytecode(data, reflection=True)
+    with suppress(CompileError):
+        translator.reflect_bytecode(data).to_json()
+    with suppress(CompileError):
+        translator.disassemble(data, numbers=True, offsets=True, hex_literals=len(data) % 8 == 0)
+
+
+TARGETS: Final[dict[str, Callable[[bytes], None]]] = {
+    target.__name__: target for target in (preprocessor, glsl, hlsl, disassembler)
+}
