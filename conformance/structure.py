@@ -174,7 +174,7 @@ class _Checker:
             if declared_type == type:
                 row = [element for element in elements if element.register == register]
                 used = _mask([lane for element in row for lane in range(4) if element.used_mask >> lane & 1])
-                if mask & ~used:
+                if mask & ~used and (side, self.code.prefix) != ("input", "gs"):  # which declares them all
                     yield f"{side} {register} declares components that the signature does not mark as used"
         for element in elements:
             if element.register >= 0 and element.used_mask & ~self.masks.get((type, element.register), 0):

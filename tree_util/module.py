@@ -17,6 +17,14 @@ class Stage(Enum):
     COMPUTE = "compute"
 
 
+class Language(Enum):
+    """Whose rules hold where a tree leaves room, as for a variable that is never given a value."""
+
+    GLSL = 0
+    HLSL = 1
+    LEGACY_HLSL = 2  # compatibility mode, in which Direct3D 9's semantics keep their meaning
+
+
 class Definition:
     def __init__(
         self, function: Function, body: Block, attributes: dict[str, list[int]] | None = None
@@ -60,7 +68,9 @@ class Module:
         buffers: list[Buffer],
         definitions: list[Definition],
         entry: Function,
+        language: Language = Language.GLSL,
     ) -> None:
+        self.language = language
         self.stage = stage
         self.sources = sources
         self.globals = globals  # in source order, which is also the order of initialisation
@@ -83,6 +93,7 @@ class Module:
             self.buffers if buffers is None else buffers,
             self.definitions if definitions is None else definitions,
             self.entry if entry is None else entry,
+            self.language,
         )
 
     def definition_of(self, function: Function) -> Definition:

@@ -110,6 +110,7 @@ class Type:
         self.components: int = length if element is None else length * element.components
         self.name = ""  # of a struct; empty when it has none
         self.members: list[Member] = []
+        self.base: Type | None = None  # the struct that this one's first members are inherited from
         self.offsets: list[int] = []  # each member's first component
         self.object_class = ObjectClass.NONE
         self.dimension = Dimension.NONE
@@ -118,6 +119,7 @@ class Type:
         self.depth: int = 0 if element is None or self.is_numeric else element.depth + 1
         self.derived: dict[int, Type] = {}  # the interned arrays and objects of this type
         self.packings: dict[bool, list[int]] = {}  # a struct's byte offsets, kept here by layout
+        self.register_offsets: list[int] = []  # the same, in Direct3D 9's constant registers
 
     @property
     def element(self) -> Type:

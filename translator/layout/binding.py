@@ -24,6 +24,8 @@ def bind(interface: Interface, module: Module, profile: Profile) -> None:
         resource = buffer.resource
         for member in buffer.members:
             resource.is_used = resource.is_used or member.is_used
+        if resource.is_used and buffer.overlap is not None:
+            raise SourceError(f"'{buffer.overlap.name}' overlaps another constant", buffer.overlap.span, 4019)
         if resource.is_used and resource.bank == "b" and buffer.size > _MAX_BUFFER_SIZE:
             message = (
                 f"the constant buffer {resource.name} has {buffer.size // 16} registers; the limit is 4096"
@@ -67,10 +69,11 @@ def bind_runs(runs: list[ResourceRun], first: int, profile: Profile) -> None:
                 if owner is not resource:
                     message = f"'{owner.name}' and '{resource.name}' both use register {bank}{resource.slot}"
                     raise SourceError(message, run.span, 4578 if bank == "b" else 4500)
-    for run in runs:
+    for run in sorted(runs, key=_turn_of):
         length = 0 if run.is_reserved else used_length(run)
         if length:
-            if bank != "s":
+            _check_unreserved(run, profile)
+            if bank != "s" and not run.is_implied:
                 length = len(run.resources)
             start = slot = first
             while slot < start + length:
@@ -80,8 +83,25 @@ def bind_runs(runs: list[ResourceRun], first: int, profile: Profile) -> None:
             _place(run, start, length, taken, profile)
 
 
+def _turn_of(run: ResourceRun) -> int:
+    """The longest samplers go first, and so do the textures that samplers imply."""
+    return -len(run.resources) if run.bank == "s" else -used_length(run) if run.is_implied else 0
+
+
+def _check_unreserved(run: ResourceRun, profile: Profile) -> None:
+    """A declaration that names a register must name one in each bank that it uses."""
+    is_placed = run.qualifiers.offset >= 0 and run.bank == "s"
+    for bank in "cstu":
+        is_placed = is_placed or reserved_index(run.qualifiers, bank, profile) >= 0
+    if is_placed and not run.is_implied and run.bank != "b":
+        message = f"'{run.name}' is placed by hand, so it needs a '{run.bank}' register too"
+        raise SourceError(message, run.span, 4509)
+
+
 def _place(run: ResourceRun, start: int, length: int, taken: set[int], profile: Profile) -> None:
     noun, limit, code = _BANKS[run.bank]
+    if run.bank == "u" and profile.major == 4 and profile.stage is Stage.COMPUTE:
+        limit, code = 1, 4585
     for index in range(length):
         resource = run.resources[index]
         resource.slot = start + index

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from translator.layout import packing
+from translator.layout import packing, registers
 from translator.layout.records import BufferMember, ConstantBuffer, Interface, Resource, ResourceRun
 from translator.layout.reservations import reserved_index
 from translator.layout.signatures import lay_out_signatures
@@ -51,8 +51,11 @@ def lay_out(module: Module, profile: Profile) -> Interface:
         declared += buffer.members
     for node in declared:
         layout.add_objects(node.variable, node.variable.name)
-    for node in parameters:
-        layout.add_objects(node.variable, "$" + node.variable.name)
+    for parameter in entry.parameters:
+        if parameter.storage is Storage.UNIFORM:
+            layout.add_objects(parameter, "$" + parameter.name)
+        elif parameter.storage is Storage.IN:
+            layout.add_objects(parameter, parameter.name)
     lay_out_signatures(layout.interface, module, profile)
     return layout.interface
 
@@ -67,27 +70,32 @@ class _UniformLayout:
         self, name: str, bank: str, nodes: list[Declare], qualifiers: Qualifiers, span: Span
     ) -> None:
         buffer = ConstantBuffer(Resource(name, VOID, bank, span))
+        if not name.startswith("$"):
+            _check_not_mixed(nodes)
         placed: list[BufferMember] = []
         free: list[BufferMember] = []
         for node in nodes:
             variable = node.variable
             size = packing.size_of(variable.type, variable.qualifiers.transposed)
+            if self.profile.major < 4:
+                size = packing.ROW * registers.register_count(variable.type, variable.qualifiers.transposed)
             if size == 0:
                 continue
             offset = variable.qualifiers.offset
             if variable.qualifiers.reservations and name == "$Globals":
                 offset = packing.ROW * reserved_index(variable.qualifiers, "c", self.profile)
+            if self.profile.major < 4:  # its registers are chosen once it is known how many are used
+                offset = -1
             member = BufferMember(variable, buffer, offset, size)
             value = node.value
             member.default = value.values if isinstance(value, Constant) else variable.values
             (free if offset < 0 else placed).append(member)
+            buffer.members.append(member)
             self.interface.members[variable] = member
-        buffer.members = placed + free
+        if name == "$Globals":
+            buffer.members = placed + free
         if not buffer.members:
             return
-        if placed and free and name != "$Globals":
-            message = "cannot mix packoffset elements with nonpackoffset elements in a cbuffer"
-            raise SourceError(message, free[0].variable.span, 3530)
         end = self._check_placed(placed)
         for member in free:
             member.offset = packing.place_after(end, member.variable.type, member.size)
@@ -103,12 +111,13 @@ class _UniformLayout:
         end = 0
         for member in sorted(placed, key=_offset_of):
             variable = member.variable
-            if packing.place_after(member.offset, variable.type, member.size) != member.offset:
+            is_split = packing.place_after(member.offset, variable.type, member.size) != member.offset
+            if is_split or (variable.type.is_matrix and member.offset % packing.ROW):
                 raise SourceError(
                     f"the offset of '{variable.name}' must start a register", variable.span, 3530
                 )
             if member.offset < end:
-                raise SourceError(f"'{variable.name}' overlaps another constant", variable.span, 4019)
+                member.buffer.overlap = variable
             end = max(end, member.offset + member.size)
         return end
 
@@ -123,7 +132,7 @@ class _UniformLayout:
         self._add_resources(variable, name, variable.type, 0, runs)
         for run in runs.values():
             run.name = name
-        if runs and variable.type.innermost.is_struct and self.profile.major == 4:
+        if variable.type.innermost.is_struct and self.profile.major < 5:
             message = (
                 f"{self.profile.name} does not allow textures or samplers to be members of compound types"
             )
@@ -151,6 +160,18 @@ class _UniformLayout:
             resource.coherent = variable.qualifiers.coherent
             runs[bank].resources.append(resource)
             self.interface.resources[variable][component] = resource
+
+
+def _check_not_mixed(nodes: list[Declare]) -> None:
+    """To FXC, any register but a `c` one places a member by hand as `packoffset` does."""
+    automatic: list[Variable] = []
+    for node in nodes:
+        qualifiers = node.variable.qualifiers
+        if qualifiers.offset < 0 and all([each.bank == "c" for each in qualifiers.reservations]):
+            automatic.append(node.variable)
+    if 0 < len(automatic) < len(nodes):
+        message = "cannot mix packoffset elements with nonpackoffset elements in a cbuffer"
+        raise SourceError(message, automatic[0].span, 3530)
 
 
 def _offset_of(member: BufferMember) -> int:

@@ -20,6 +20,7 @@ class Resource:
         self.bank = bank  # "b", "t", "s" or "u"
         self.span = span
         self.coherent = False
+        self.texture: Resource | None = None  # of a sampler that Direct3D 9's lookups go through
         self.slot = -1  # set by binding
         self.is_used = False  # set by the back end
         self.has_counter = False  # set by the back end, for IncrementCounter and DecrementCounter
@@ -34,6 +35,7 @@ class ResourceRun:
         self.qualifiers = qualifiers
         self.span = span
         self.resources: list[Resource] = []
+        self.is_implied = False  # the textures that a run of samplers stands for
         self.is_reserved = False  # by `register`; set by binding
 
 
@@ -52,6 +54,7 @@ class ConstantBuffer:
         self.resource = resource  # in bank "t" for a tbuffer
         self.members: list[BufferMember] = []
         self.size = 0  # in bytes, a multiple of 16
+        self.overlap: Variable | None = None  # placed over another member; an error if the buffer is used
 
 
 class Element:
@@ -73,6 +76,7 @@ class Element:
         self.stream = 0
         self.twin: Element | None = None  # an earlier input with this semantic, which is read instead
         self.is_in_array = False
+        self.is_signed_face = False  # Direct3D 9's VFACE: the shader sees 1 or -1
         self.rows = 1  # of the array or matrix that starts here; 0 on its later rows
         self.used_mask = 0  # set by the back end: the register's components that are read or written
 
@@ -88,4 +92,5 @@ class Interface:
         self.outputs: list[Element] = []
         self.inputs_of: dict[Variable, list[Element]] = {}  # by parameter of the entry point
         self.outputs_of: dict[Variable, list[Element]] = {}  # by parameter; streams too
+        self.streams: set[int] = set()  # set by the back end: those that a geometry shader uses
         self.returned: list[Element] = []  # the outputs in the entry point's return value

@@ -45,6 +45,27 @@ _RULES: Final = {
 _OPEN_PLACES: Final = ("vi", "vo", "gv", "go", "pi")  # these take the author's own semantics
 
 
+# Direct3D 9's names, by place. Only COLOR is renamed at an index above 0.
+_LEGACY_NAMES: Final = {
+    "vo position": "SV_Position",
+    "pi position": "SV_Position",
+    "pi vpos": "SV_Position",
+    "pi vface": "SV_IsFrontFace",
+    "po color": "SV_Target",
+    "po depth": "SV_Depth",
+}
+
+
+def modernise(element: Element, profile: Profile, is_output: bool) -> None:
+    """In compatibility mode, Direct3D 9's semantics name system values."""
+    name = _LEGACY_NAMES.get(f"{profile.prefix[0]}{'o' if is_output else 'i'} {element.name.lower()}")
+    if name is not None and (element.index == 0 or name == "SV_Target"):
+        element.name = name
+        if name == "SV_IsFrontFace":
+            element.is_signed_face = True
+            element.kind = Kind.UINT
+
+
 def classify(element: Element, profile: Profile, is_output: bool, per_vertex: bool) -> None:
     """Sets `system_value`, or refuses the semantic."""
     place = profile.prefix[0] + ("o" if is_output else "v" if per_vertex else "i")

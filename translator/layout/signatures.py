@@ -3,10 +3,11 @@
 from typing import Final
 
 from translator.layout.records import Element, Interface
-from translator.layout.semantics import classify
+from translator.layout.semantics import classify, modernise
 from translator.layout.signature_packing import pack_signature
+from translator.layout.usages import check_outputs, classify_usage
 from translator.profiles import Profile
-from tree_util.module import Module, Stage
+from tree_util.module import Language, Module, Stage
 from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
 from tree_util.spans import NO_SPAN, SourceError, Span
 from tree_util.symbols import Storage
@@ -25,24 +26,28 @@ def lay_out_signatures(interface: Interface, module: Module, profile: Profile) -
     entry = module.entry
     seen: dict[str, Element] = {}
     is_geometry = module.stage is Stage.GEOMETRY
+    is_legacy = module.language is Language.LEGACY_HLSL and profile.major >= 4
+    if entry.return_type.has_object:
+        raise SourceError(f"'{entry.name}': an entry point cannot return an object", entry.span, 3090)
     if entry.return_type.components:
         subject = f"'{entry.name}': function return value"
         interface.returned = _Flattener(subject, 3503).run(entry.return_type, entry.qualifiers, entry.span)
-        _add(interface.outputs, interface.returned, seen, profile, True, False)
+        _add(interface.outputs, interface.returned, seen, profile, True, False, is_legacy)
     streams = 0
     for parameter in entry.parameters:
         type, storage = parameter.type, parameter.storage
         if storage is Storage.UNIFORM:
             continue
-        if storage is not Storage.OUT and not type.is_object:
+        is_stream = type.is_object and storage is Storage.INOUT
+        if storage is not Storage.OUT and not is_stream:
             per_vertex = is_geometry and type.is_array
             flattener = _Flattener(f"'{entry.name}': input parameter '{parameter.name}'", 3502)
             elements = flattener.run(
                 type.element if per_vertex else type, parameter.qualifiers, parameter.span
             )
             interface.inputs_of[parameter] = elements
-            _add(interface.inputs, elements, seen, profile, False, per_vertex)
-        if storage is not Storage.IN or type.is_object:
+            _add(interface.inputs, elements, seen, profile, False, per_vertex, is_legacy)
+        if storage is not Storage.IN:
             flattener = _Flattener(f"'{entry.name}': output parameter '{parameter.name}'", 3503)
             vertex = type.element if type.is_object else type
             elements = flattener.run(vertex, parameter.qualifiers, parameter.span)
@@ -51,7 +56,10 @@ def lay_out_signatures(interface: Interface, module: Module, profile: Profile) -
                 for element in elements:
                     element.stream = streams
                 streams += 1
-            _add(interface.outputs, elements, seen, profile, True, False)
+            _add(interface.outputs, elements, seen, profile, True, False, is_legacy)
+    if profile.major < 4:
+        check_outputs(interface, profile, entry.span)
+        return
     pack_signature(interface.inputs, profile, False)
     for stream in range(max(streams, 1)):
         pack_signature([element for element in interface.outputs if element.stream == stream], profile, True)
@@ -64,9 +72,15 @@ def _add(
     profile: Profile,
     is_output: bool,
     per_vertex: bool,
+    is_legacy: bool,
 ) -> None:
     for element in elements:
-        classify(element, profile, is_output, per_vertex)
+        if is_legacy:
+            modernise(element, profile, is_output)
+        if profile.major < 4:
+            classify_usage(element, profile, is_output)
+        else:
+            classify(element, profile, is_output, per_vertex)
         if len(signature) > _MAX_ELEMENTS:
             raise SourceError("the entry point has too many inputs or outputs", element.span, 4571)
         key = f"{element.name.upper()}{element.index}"
@@ -74,7 +88,9 @@ def _add(
         if twin is element:
             signature.append(element)
         elif is_output:
-            raise SourceError(f"output {key} used more than once", element.span, 4503)
+            raise SourceError(
+                f"output {key} used more than once", element.span, 4574 if element.system_value else 4503
+            )
         elif twin.kind is not element.kind or len(twin.components) != len(element.components):
             raise SourceError(f"input {key} is declared again with another type", element.span, 3536)
         else:
@@ -92,8 +108,6 @@ class _Flattener:
     def run(self, type: Type, qualifiers: Qualifiers, span: Span) -> list[Element]:
         if type.components > _MAX_COMPONENTS:
             raise SourceError(f"{self._subject} is too large for a signature", span, 4571)
-        if type.has_object:
-            raise SourceError(f"{self._subject} cannot hold an object", span, 3502)
         self._declaration(type, 0, qualifiers, NO_QUALIFIERS, span)
         return self._elements
 
@@ -112,7 +126,7 @@ class _Flattener:
             self._name = ""
 
     def _value(self, type: Type, first: int, qualifiers: Qualifiers, span: Span) -> None:
-        if type.components == 0:
+        if type.components == 0 or type.innermost.is_object:
             return
         if type.is_array:
             for index in range(type.length):
@@ -143,7 +157,8 @@ class _Flattener:
 def _inherit(own: Qualifiers, outer: Qualifiers) -> Qualifiers:
     if not (outer.flat or outer.centroid or outer.no_perspective or outer.per_sample or outer.precise):
         return own
-    source = outer if outer.flat or outer.centroid or outer.no_perspective or outer.per_sample else own
+    is_set = outer.flat or outer.centroid or outer.no_perspective or outer.per_sample
+    source = outer if is_set and not own.flat else own
     return Qualifiers(
         semantic=own.semantic,
         flat=source.flat,

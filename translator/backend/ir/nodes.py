@@ -103,6 +103,7 @@ class Bank(Enum):
     TABLE = 3  # constant arrays that are indexed at run time
     LOCAL = 4  # an array that is indexed at run time
     SHARED = 5
+    COUNTER = 6  # true once a counted loop has run `index` times, or as often as its `member` says
 
 
 class Memory:
@@ -220,6 +221,7 @@ class Shader:
         self.body = Block(None)
         self.table: list[Lane] = []  # the constants of Bank.TABLE, four to a row
         self.memories: list[Memory] = []
+        self.is_hlsl = False  # FXC's rules hold where GLSL leaves a result undefined
         self.is_exact = False  # no rewrite may change a float result
         self.groups: list[Group] = []  # set by legalising; those that were absorbed have no slots
         self.temps = 0  # set by allocation

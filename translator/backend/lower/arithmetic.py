@@ -7,11 +7,9 @@ from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.lanes import all_constant, value_of
 from translator.backend.ir.nodes import Value
-from translator.backend.lower import halves, transcendental
+from translator.backend.lower import bits, halves, transcendental
 from tree_util import opcodes as op
-from tree_util.numbers import WORD
 from tree_util.opcodes import Opcode
-from tree_util.spans import SourceError
 from tree_util.types import Kind
 
 _EXPONENT: Final = 0x7F800000
@@ -21,7 +19,6 @@ _NATIVE_UNARY: Final = frozenset(
     {
         *(op.NEGATE, op.NOT, op.BIT_NOT, op.FLOOR, op.CEIL, op.TRUNC, op.ROUND, op.FRACT, op.SATURATE),
         *(op.SQRT, op.RSQRT, op.EXP2, op.LOG2, op.SIN, op.COS),
-        *(op.COUNT_BITS, op.FIRST_BIT_LOW, op.REVERSE_BITS),
         *(op.DDX, op.DDY, op.DDX_COARSE, op.DDY_COARSE, op.DDX_FINE, op.DDY_FINE),
     }
 )
@@ -88,11 +85,8 @@ def _lower_unary(b: Builder, opcode: Opcode, kind: Kind, x: Value) -> Value:
         return b.add(b.unary(op.ABS, b.unary(op.DDX, x)), b.unary(op.ABS, b.unary(op.DDY, x)))
     if opcode is op.IS_NAN or opcode is op.IS_INF or opcode is op.IS_FINITE:
         return _classify(b, opcode, x)
-    if opcode is op.FIRST_BIT_HIGH:
-        # The instruction counts from the top, and the intrinsic from the bottom.
-        found = b.unary(op.FIRST_BIT_HIGH, x, kind)
-        none = b.binary(op.EQUAL, found, b.integers(WORD), kind)
-        return b.select(none, found, b.subtract(b.integers(31), found, kind))
+    if opcode in bits.BIT_OPCODES:
+        return bits.lower_bits(b, opcode, kind, x)
     return transcendental.lower_unary(b, opcode, x)
 
 
@@ -198,7 +192,9 @@ def _lower_ternary(b: Builder, opcode: Opcode, kind: Kind, x: Value, y: Value, z
 def split_exponent(b: Builder, x: Value) -> list[Value]:
     """HLSL's `frexp`: the mantissa, in [0.5, 1) and without the sign, and the exponent."""
     if not b.target.has_integers:
-        raise SourceError(f"'frexp' needs shader model 4, but this is {b.target.profile.name}", b.span)
+        is_zero = b.binary(op.EQUAL, x, b.reals(0.0))
+        power = b.unary(op.CEIL, b.unary(op.LOG2, b.select(is_zero, b.reals(1.0), b.unary(op.ABS, x))))
+        return [b.divide(x, b.unary(op.EXP2, power)), power]  # FXC's here: signed, and up to 1
     is_set = b.binary(op.NOT_EQUAL, x, b.reals(0.0))
     fraction = b.binary(op.BIT_AND, x, b.integers(0x007FFFFF), Kind.UINT)
     mantissa = b.binary(op.BIT_OR, fraction, b.integers(0x3F000000), Kind.UINT)

@@ -3,10 +3,11 @@
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.nodes import Lane, Shader
+from translator.backend.lower.counted_loops import CountedLoopLowering
 from translator.backend.lower.loops import LoopLowering
 from translator.backend.target import Target
 from translator.layout.records import Interface
-from tree_util.module import Module
+from tree_util.module import Language, Module
 from tree_util.symbols import Storage, Variable
 from tree_util.types import Kind
 
@@ -23,10 +24,15 @@ def lower_module(
     while True:
         shader = Shader(definitions[module.entry], interface)
         shader.is_exact = is_exact
+        shader.is_hlsl = module.language is not Language.GLSL
         builder = Builder(shader, target, max_steps)
         builder.steps = steps
         known = len(addressed)
-        lowering = LoopLowering(builder, addressed, definitions)
+        lowering = (
+            CountedLoopLowering(builder, addressed, definitions)
+            if target.has_counted_loops
+            else LoopLowering(builder, addressed, definitions)
+        )
         _lower_entry(lowering, module, shader)
         if len(addressed) == known and (is_exact or not lowering.has_precise):
             return shader
@@ -52,13 +58,16 @@ def _lower_entry(lowering: LoopLowering, module: Module, shader: Shader) -> None
         if parameter.storage is Storage.UNIFORM:
             if not type.is_array:  # a copy, which the shader may write; an array is read in place
                 lowering.declare(parameter, variables.read(parameter))
-        elif type.is_object:
+        elif type.is_object and parameter.storage is Storage.INOUT:
             stream = Lane(ir.OBJECT, Kind.UINT, shader.new_number())
             lowering.streams[stream] = interface.outputs_of.get(parameter, [])
             lowering.declare(parameter, [stream])
         else:
             inputs = interface.inputs_of.get(parameter, [])
-            lowering.declare(parameter, lowering.io.read(inputs, type, variables.zero(type)))
+            value = lowering.io.read(inputs, type, variables.unset(type))
+            for component, resource in interface.resources.get(parameter, {}).items():
+                value[component] = lowering.transfers.object_of(resource)
+            lowering.declare(parameter, value)
     result = lowering.run(shader.entry)
     lowering.b.span = entry.span
     lowering.io.write(interface.returned, entry.return_type, result)

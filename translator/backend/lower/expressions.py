@@ -1,5 +1,6 @@
 """Lowers expressions to values, and lvalues to places."""
 
+from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.nodes import Lane, Value
 from translator.backend.lower.flow import Flow
@@ -30,6 +31,7 @@ from tree_util.nodes import (
     Symbol,
 )
 from tree_util.opcodes import Opcode
+from tree_util.spans import SourceError
 from tree_util.symbols import Variable
 from tree_util.types import Kind, Type
 
@@ -41,6 +43,7 @@ class ExpressionLowering:
         self.flow = Flow(builder, self.state)
         self.variables = Variables(builder, self.state, addressed)
         self.transfers = self.variables.transfers
+        self.open_loops = 0  # around the code being lowered, whether or not they are unrolled
 
     def inline(self, node: Call) -> Value:
         raise NotImplementedError
@@ -92,14 +95,22 @@ class ExpressionLowering:
             return self.variables.temporary(node.type, self.lower(node))
         base = node.base
         if isinstance(node, Index):
-            if node.index.has_side_effects and not is_written and not base.features & feature.OBJECT:
-                place = self.variables.temporary(base.type, self.lower(base))  # read before the index runs
+            if self.b.shader.is_hlsl and not is_written and node.has_side_effects:
+                index = self.lower(node.index)  # FXC runs the index first
+                place = self.place_of(base, False)
             else:
-                place = self.place_of(base, is_written)
-            index = self.lower(node.index)
+                if node.index.has_side_effects and not is_written and not base.features & feature.OBJECT:
+                    place = self.variables.temporary(base.type, self.lower(base))  # before the index runs
+                else:
+                    place = self.place_of(base, is_written)
+                index = self.lower(node.index)
             self.b.span = node.span
             if node.index.type.kind is Kind.FLOAT or node.index.type.kind is Kind.BOOL:
                 index = self.b.convert(index, node.index.type.kind, Kind.INT)
+            if self.b.shader.is_hlsl and not base.type.is_object and index[0].opcode is ir.CONSTANT:
+                if index[0].bits >= base.type.length and self._is_sure(node.index):
+                    message = f"array index out of bounds: the last is {base.type.length - 1}"
+                    raise SourceError(message, node.span, 3504)
             return self.variables.index(place, index, is_written)
         place = self.place_of(base, is_written)
         if isinstance(node, Field):
@@ -107,6 +118,16 @@ class ExpressionLowering:
         elif isinstance(node, Swizzle):
             place.take_lanes(self.b, node.type, node.lanes)
         return place
+
+    def _is_sure(self, operand: Expression) -> bool:
+        """Whether a bad constant is the author's, and not one that FXC may find to be out of reach."""
+        return isinstance(operand, Constant) or (self.flow.depth == 0 and self.open_loops == 0)
+
+    def _check_divisor(self, opcode: Opcode, node: Expression, value: Value) -> None:
+        if (opcode is op.DIVIDE or opcode is op.REMAINDER) and node.type.kind is not Kind.FLOAT:
+            for lane in value:
+                if lane.opcode is ir.CONSTANT and lane.bits == 0 and self._is_sure(node):
+                    raise SourceError("integer divide by zero", self.b.span, 4010)
 
     def cast(self, value: Value, source: Type, target: Type) -> Value:
         if source is target:
@@ -132,6 +153,8 @@ class ExpressionLowering:
             return self.lower_effect(node)
         operands = [self.lower(operand) for operand in node.operands]
         self.b.span = node.span
+        if self.b.shader.is_hlsl:
+            self._check_divisor(opcode, node.operands[-1], operands[-1])
         return lower_pure(self.b, opcode, node.type, [operand.type for operand in node.operands], operands)
 
     def _construct(self, node: Construct) -> Value:
@@ -156,6 +179,8 @@ class ExpressionLowering:
         value = self.lower(node.value)
         self.b.span = node.span
         if node.opcode is not None:
+            if self.b.shader.is_hlsl:
+                self._check_divisor(node.opcode, node.value, value)
             value = self._compound(node.opcode, self.transfers.read(place), node.type, value, node.value.type)
         self.transfers.write(place, value)
         return value

@@ -6,11 +6,12 @@ from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.lanes import all_constant, value_of
 from translator.backend.ir.nodes import Instruction, Value
+from translator.layout.implied_textures import texture_of
 from translator.layout.records import Resource
 from tree_util import opcodes as op
 from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError
-from tree_util.types import Dimension, Kind
+from tree_util.types import Dimension, Kind, Type
 
 # How many operands each takes between its coordinate and its optional offset.
 SAMPLING_OPERANDS: Final = {
@@ -21,7 +22,15 @@ SAMPLING_OPERANDS: Final = {
     op.SAMPLE_CMP: 1,
     op.SAMPLE_CMP_LEVEL_ZERO: 1,
 }
-COMBINED_LOOKUPS: Final = (op.TEXTURE, op.TEXTURE_PROJ, op.TEXTURE_GRAD, op.TEX_BIAS, op.TEX_LOD)
+COMBINED_LOOKUPS: Final = (
+    *(op.TEXTURE, op.TEXTURE_BIAS, op.TEXTURE_LOD, op.TEXTURE_GRAD, op.TEX_BIAS, op.TEX_LOD),
+    *(op.TEXTURE_PROJ, op.TEXTURE_PROJ_BIAS, op.TEXTURE_PROJ_LOD, op.TEXTURE_PROJ_GRAD),
+)
+_COMBINED_METHODS: Final = {
+    op.TEXTURE_GRAD: op.SAMPLE_GRAD,
+    op.TEX_BIAS: op.SAMPLE_BIAS,
+    op.TEX_LOD: op.SAMPLE_LEVEL,
+}
 
 # How many of width, height, and depth or layers `GetDimensions` gives.
 _SIZE_COUNTS: Final = {
@@ -86,6 +95,33 @@ def sample(b: Builder, opcode: Opcode, resources: list[Resource], operands: list
     return _texel(
         b, _lookup(b, opcode, resources, operands[:count], operands[count] if operands[count:] else None)
     )
+
+
+def sample_combined(
+    b: Builder, opcode: Opcode, sampler: Resource, type: Type, operands: list[Value]
+) -> Value:
+    """Direct3D 9's `tex2D` and its kin in compatibility mode, where a sampler brings its own texture."""
+    dimension = type.dimension
+    count = 1 if dimension is Dimension.D1 else 2 if dimension is Dimension.D2 else 3
+    coordinate, last, rest = operands[0][:count], operands[0][3:], operands[1:]
+    if opcode is op.TEXTURE_PROJ:
+        coordinate = b.divide(coordinate, last)
+    elif opcode is op.TEX_BIAS or opcode is op.TEX_LOD:
+        rest = [last]
+    if dimension is Dimension.D1:  # as in Direct3D 9, it is a 2D texture of one row
+        dimension = Dimension.D2
+        coordinate = coordinate + b.reals(0.5)
+        if opcode is op.TEXTURE_GRAD:
+            rest = [gradient + b.reals(0.0) for gradient in rest]
+    texture = texture_of(b.shader.interface, sampler, dimension, b.span)
+    return sample(b, _COMBINED_METHODS.get(opcode, op.SAMPLE), [texture, sampler], [coordinate, *rest])
+
+
+def sample_combined(
+    b: Builder, opcode: Opcode, sampler: Resource, dimension: Dimension, operands: list[Value]
+) -> Value:
+    """A plain `sampler` has no dimension of its own, so the lookup keeps its own in `channel`."""
+    return _lookup(b, opcode, [sampler], operands, None, dimension.value).lanes.copy()
 
 
 def gather(

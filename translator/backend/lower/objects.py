@@ -28,7 +28,7 @@ _EVALUATIONS: Final = (op.EVALUATE_AT_CENTROID, op.EVALUATE_AT_SAMPLE, op.EVALUA
 class ObjectLowering(ExpressionLowering):
     def __init__(self, builder: Builder, addressed: set[Variable]) -> None:
         super().__init__(builder, addressed)
-        self.io = StageIo(builder)
+        self.io = StageIo(builder, list(self.variables.unset_lanes.values()))
         self.streams: dict[Lane, list[Element]] = {}  # a geometry shader's, by their object
 
     def lower_effect(self, node: Operation) -> Value:
@@ -95,9 +95,11 @@ class ObjectLowering(ExpressionLowering):
                 return lookups.gather(b, resources, op.GATHER_CMPS.index(opcode), True, operands[2:])
             return lookups.level_of_detail(b, resources, operands[2], opcode is op.CALCULATE_LOD)
         if not opcode.is_method:
+            if opcode in lookups.COMBINED_LOOKUPS and b.shader.is_hlsl and b.target.profile.major >= 4:
+                return lookups.sample_combined(b, opcode, resource, node.operands[0].type, operands[1:])
             if opcode not in lookups.COMBINED_LOOKUPS or b.target.profile.major >= 4:
                 raise SourceError(f"{b.target.profile.name} has no '{opcode.name}' lookup", node.span)
-            return lookups.sample(b, opcode, [resource], operands[1:])
+            return lookups.sample_combined(b, opcode, resource, node.operands[0].type.dimension, operands[1:])
         if opcode is op.GET_SAMPLE_POSITION:
             return lookups.sample_position(b, [resource], operands[1])
         object_class = resource.type.object_class
@@ -143,7 +145,8 @@ class ObjectLowering(ExpressionLowering):
         if node.opcode is op.APPEND:
             self.io.write(elements, node.operands[1].type, operands[1])
         instruction = self.b.effect(ir.EMIT if node.opcode is op.APPEND else ir.CUT, [])
-        instruction.channel = elements[0].stream if elements else 0
+        instruction.channel = list(self.streams).index(operands[0][0])
+        self.b.shader.interface.streams.add(instruction.channel)
 
     def _atomic(self, node: Operation) -> Value:
         opcode = node.opcode

@@ -11,8 +11,9 @@ from tree_util.types import Kind, Type
 
 
 class StageIo:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, unset: Value) -> None:
         self.b = builder
+        self._unset = unset
         self._numbers: dict[tuple[bool, int, int], int] = {}
 
     def read(self, elements: list[Element], type: Type, zero: Value) -> Value:
@@ -27,9 +28,15 @@ class StageIo:
                 register = self._register(Bank.INPUT, source, vertex if per_vertex else -1)
                 b.start_vector()
                 for i, component in enumerate(element.components):
-                    lane = b.read(register, source.first + i, kinds[component])
+                    lane = b.read(
+                        register, source.first + i, Kind.BOOL if element.is_signed_face else kinds[component]
+                    )
                     if kinds[component] is Kind.BOOL and element.system_value != "isfrontface":
                         lane = b.binary_lane(op.NOT_EQUAL, Kind.UINT, lane, b.integer(0))
+                    elif element.is_signed_face:
+                        lane = b.convert(
+                            b.select([lane], b.reals(1.0), b.reals(-1.0)), Kind.FLOAT, kinds[component]
+                        )[0]
                     value[vertex * size + component] = lane
         return value
 
@@ -39,9 +46,12 @@ class StageIo:
             lanes = [value[component] for component in element.components]
             if kinds[element.components[0]] is Kind.BOOL:
                 lanes = self.b.convert(lanes, Kind.BOOL, Kind.UINT)
-            output = self.b.effect(ir.OUTPUT, [lanes], element.kind)
-            output.register = self._register(Bank.OUTPUT, element, -1)
-            output.immediates = list(range(element.first, element.first + len(lanes)))
+            is_required = element.system_value not in ("", "target") or not self.b.target.has_direct_outputs
+            written = [i for i in range(len(lanes)) if is_required or lanes[i] not in self._unset]
+            if written:
+                output = self.b.effect(ir.OUTPUT, [[lanes[i] for i in written]], element.kind)
+                output.register = self._register(Bank.OUTPUT, element, -1)
+                output.immediates = [element.first + i for i in written]
 
     def _register(self, bank: Bank, element: Element, vertex: int) -> Register:
         number = self.b.shader.new_number()

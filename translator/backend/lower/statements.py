@@ -7,6 +7,7 @@ are ordinary values, so most of them fold away.
 
 from typing import Final
 
+from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.nodes import Lane, Value
 from translator.backend.lower.flow import Branch, Cycle
@@ -39,6 +40,8 @@ from tree_util.types import Kind
 MAX_INLINED_DEPTH: Final = 1400
 # Past this nesting, what could go inside an `else` goes after the `if`, behind a flag.
 _DEEP: Final = 12
+# A flag made by one of these comes from several conditions, which between them may cover every case.
+_MERGES: Final = (ir.PHI, op.SELECT, op.AND, op.OR, op.NOT)
 
 
 class Frame:
@@ -61,6 +64,7 @@ class StatementLowering(ObjectLowering):
         self.frame = self.new_frame(None)
         self.has_precise = False
         self._result = 0  # the first cell of the current function's return value
+        self._result_size = 0
         self._depth = 0
         self._hoisted: set[Variable] = set()
 
@@ -114,15 +118,23 @@ class StatementLowering(ObjectLowering):
             self.has_precise = True
         self.variables.check_size(type)
         caller, callers_result = self.frame, self._result
+        callers_size, self._result_size = self._result_size, type.components
         frame = self.frame = self.new_frame(None)
         first = self._result = self.variables.allocate(type, [self.b.undefined] * type.components)
         self.lower_all(definition.body.statements, 0)
         result = self.state.lanes[first : first + type.components]
         if result and self.state.lanes[frame.flag] is not self.b.true and not _always_jumps(definition.body):
+            if self.b.shader.is_hlsl and self.state.lanes[frame.flag].opcode not in _MERGES:
+                function = definition.function
+                message = f"'{function.name}': not all control paths return a value"
+                raise SourceError(message, function.span, 3507)
             result = self.b.select([self.state.lanes[frame.flag]], result, self.variables.zero(type))
-        self.frame, self._result = caller, callers_result
+        self.frame, self._result, self._result_size = caller, callers_result, callers_size
         self._depth -= definition.body.depth
         return result
+
+    def result_cells(self) -> list[int]:
+        return list(range(self._result, self._result + self._result_size))
 
     def lower_all(self, statements: list[Statement], first: int) -> None:
         guard: Branch | None = None
@@ -177,7 +189,9 @@ class StatementLowering(ObjectLowering):
         elif isinstance(node, Block):
             self.lower_all(node.statements, 0)
         elif isinstance(node, Loop):
+            self.open_loops += 1
             self.lower_loop(node)
+            self.open_loops -= 1
         elif isinstance(node, Switch):
             self._lower_switch(node)
         elif isinstance(node, Discard):

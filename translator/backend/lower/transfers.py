@@ -179,6 +179,9 @@ class Transfers:
         resource = resources.get(place.component + component)
         if resource is None:
             return self.b.false  # an effect's state, which nothing can use
+        return self.object_of(resource)
+
+    def object_of(self, resource: Resource) -> Lane:
         if resource not in self._objects:
             self._objects[resource] = self.b.object(resource)
         return self._objects[resource]

@@ -30,6 +30,10 @@ class Variables:
         self.transfers = Transfers(builder, state)
         self.addressed = addressed
         self.cells: dict[Variable, int] = {}  # the first cell of each variable's newest instance
+        self.unset_lanes = {
+            kind: Lane(ir.CONSTANT, kind, builder.shader.new_number())
+            for kind in (Kind.FLOAT, Kind.INT, Kind.UINT)
+        }
         self._memories: dict[Variable, Register] = {}
         self._tables: dict[tuple[int, ...], int] = {}  # byte offsets, by the constants' numbers
 
@@ -38,6 +42,13 @@ class Variables:
         if type.is_numeric:
             return [self.b.constant_bits(type.kind, 0)] * type.components
         return [self.b.constant_bits(kind, 0) for kind in kinds_of(type)]
+
+    def unset(self, type: Type) -> Value:
+        """What a variable holds before it is written: zeros, which HLSL leaves out of the outputs."""
+        zero = self.zero(type)
+        if not self.b.shader.is_hlsl:
+            return zero
+        return [self.unset_lanes.get(lane.kind, lane) for lane in zero]
 
     def declare(self, variable: Variable, value: Value | None) -> None:
         type = variable.type
@@ -52,7 +63,9 @@ class Variables:
             if value is not None:
                 self.transfers.write(self.place_of(variable), value)
         else:
-            self.cells[variable] = self.allocate(type, self.zero(type) if value is None else value)
+            if value is None:
+                value = self.zero(type) if variable.storage is Storage.GLOBAL else self.unset(type)
+            self.cells[variable] = self.allocate(type, value)
 
     def allocate(self, type: Type, value: Value) -> int:
         if type.is_numeric:
@@ -83,6 +96,7 @@ class Variables:
             member = self.b.shader.interface.members.get(variable)
             place = Place(Space.UNIFORM, type, 0 if member is None else member.offset)
             place.member = member
+            place.in_registers = self.b.target.has_typed_registers
             place.transposed = variable.qualifiers.transposed
         else:
             # A constant, or a global that an earlier global's initialiser reaches through a call.
@@ -112,7 +126,7 @@ class Variables:
             place.space is Space.CELLS
             and place.choices is None
             and type.is_array
-            and target.has_indexable_temps
+            and target.has_indexable_constants
         ):
             place = self._addressable(place, is_written)
         if place.is_addressable and (target.has_indexable_constants or place.space is not Space.UNIFORM):
@@ -146,7 +160,7 @@ class Variables:
             return self._in_table(type, value)
         if type.length <= _MAX_CHOICES and type.components <= _MAX_CHOSEN_COMPONENTS:
             return place
-        if variable is not None and variable.type.has_object:
+        if not self.b.target.has_indexable_temps or (variable is not None and variable.type.has_object):
             return place
         spilled = Place(Space.ROWS, type, 0)
         spilled.register = self._local_memory(type)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from translator.backend.ir.nodes import Shader
 from translator.backend.ir.printer import print_shader
 from translator.backend.passes.allocation import allocate_registers
+from translator.backend.passes.barriers import check_barriers
 from translator.backend.passes.coalescing import coalesce
 from translator.backend.passes.copies import sequence_copies
 from translator.backend.passes.intervals import measure_intervals
@@ -15,12 +16,15 @@ from translator.backend.passes.outputs import place_outputs
 from translator.backend.passes.packing import pack_instructions
 from translator.backend.passes.selection import select_instructions
 from translator.backend.target import Target
+from tree_util.module import Stage
 
 Dump: TypeAlias = Callable[[str, str], None]  # takes a step's title and the IR after it
 
 
 def optimise(shader: Shader, target: Target, dump: Dump | None) -> None:
     show("lowering", shader, dump)
+    if target.profile.stage is Stage.COMPUTE:
+        check_barriers(shader)
     mark_live(shader)
     select_instructions(shader, target, shader.body)
     remove_dead(shader.body)

@@ -29,6 +29,18 @@ def _result_swizzle(instruction: Instruction) -> int:
     return swizzled(swizzle)
 
 
+def _check_own_element(store: Instruction) -> None:
+    """In model 4, a thread writes shared memory only at constant places of its own element."""
+    index, offset = store.operands[0][0], store.operands[-2][0]
+    element = index.register.element if index.opcode is ir.READ and index.register is not None else None
+    if len(store.operands) < 3 or element is None or element.system_value != "groupindex":
+        message = "in shader model 4, a store to 'groupshared' memory must be indexed by SV_GroupIndex only"
+        raise SourceError(message, store.span, 3668)
+    if offset.opcode is not ir.CONSTANT:
+        message = "in shader model 4, an index inside an element of 'groupshared' memory must be a constant"
+        raise SourceError(message, store.span, 3512)
+
+
 class AccessEncoder:
     def __init__(self, writer: TokenWriter, profile: Profile) -> None:
         self._out = writer
@@ -143,6 +155,8 @@ class AccessEncoder:
             self._target(instruction, masked(15))
             self._out.vector(operands[0])
         else:
+            if self._profile.major < 5 and instruction.register is not None:
+                _check_own_element(instruction)
             self._out.begin(code_of("store_structured" if len(operands) > 2 else "store_raw"))
             self._target(instruction, masked((1 << len(value)) - 1))
             for operand in operands[:-1]:

@@ -28,7 +28,10 @@ def write_container(profile: Profile, interface: Interface, tokens: list[int], l
     code = (b"SHEX" if profile.major >= 5 or profile.stage is Stage.COMPUTE else b"SHDR", pack_words(tokens))
     definitions = (b"RDEF", write_definitions(profile, interface))
     inputs = (b"ISGN", _signature(interface.inputs, profile, False, False))
-    outputs = (b"OSG5" if has_streams else b"OSGN", _signature(interface.outputs, profile, True, has_streams))
+    emitted = interface.outputs
+    if profile.stage is Stage.GEOMETRY:
+        emitted = [element for element in emitted if element.stream in interface.streams]
+    outputs = (b"OSG5" if has_streams else b"OSGN", _signature(emitted, profile, True, has_streams))
     statistics = (b"STAT", pack_words(count_statistics(tokens, profile)))
     if level_9:
         return join_chunks([(b"Aon9", level_9), code, statistics, definitions, inputs, outputs])

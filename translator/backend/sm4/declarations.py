@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from translator.backend.ir.nodes import Bank, Shader
+from translator.backend.ir.nodes import Bank, Memory, Shader
 from translator.backend.sm4 import isa, resources
 from translator.backend.sm4.instructions import code_of, require
 from translator.backend.sm4.operands import IDENTITY, TokenWriter, swizzled
@@ -108,6 +108,18 @@ def _declare_view(out: TokenWriter, resource: Resource, profile: Profile) -> Non
         out.tokens.append(resources.return_types_of(resource))
 
 
+def _check_shared_in_model_4(memory: Memory, group: list[int]) -> None:
+    threads = group[0] * group[1] * group[2]
+    if memory.index:
+        raise SourceError("shader model 4 has a single 'groupshared' variable", memory.span, 4587)
+    if memory.size != memory.stride * threads:
+        message = f"in shader model 4, 'groupshared' memory must have one element per thread: {threads}"
+        raise SourceError(message, memory.span, 4588)
+    if memory.stride > 256:
+        message = "in shader model 4, an element of 'groupshared' memory has at most 256 bytes"
+        raise SourceError(message, memory.span, 4590)
+
+
 def _declare_storage(out: TokenWriter, shader: Shader, target: Target) -> None:
     profile = target.profile
     if shader.temps:
@@ -124,6 +136,8 @@ def _declare_storage(out: TokenWriter, shader: Shader, target: Target) -> None:
         raise SourceError(message, span, 4505)
     for memory in shader.memories:
         if memory.is_used and memory.bank is Bank.SHARED:
+            if profile.major < 5:
+                _check_shared_in_model_4(memory, shader.entry.attributes["numthreads"])
             shared += memory.size
             limit = 32768 if profile.major >= 5 else 16384
             if shared > limit:

@@ -12,6 +12,7 @@ from tree_util.spans import SourceError, Span
 from tree_util.symbols import Variable
 from tree_util.types import (
     SNORM_SCALAR,
+    UINT,
     UNORM_SCALAR,
     Dimension,
     Kind,
@@ -31,6 +32,7 @@ _MAX_TYPES: Final = 100_000
 _INPUT_TYPES: Final = {
     ObjectClass.TEXTURE: 2,
     ObjectClass.SAMPLER_STATE: 3,
+    ObjectClass.COMBINED_SAMPLER: 3,
     ObjectClass.COMPARISON_STATE: 3,
     ObjectClass.RW_TEXTURE: 4,
     ObjectClass.STRUCTURED_BUFFER: 5,
@@ -59,6 +61,7 @@ _MIXED: Final = 6
 _RETURN_TYPES: Final = {Kind.INT: 3, Kind.UINT: 4, Kind.BOOL: 4, Kind.FLOAT: 5}
 # D3D_SHADER_VARIABLE_TYPE
 _VARIABLE_TYPES: Final = {Kind.BOOL: 1, Kind.INT: 2, Kind.FLOAT: 3, Kind.UINT: 19}
+_MINIMUM_TYPES: Final = {"min10float": 53, "min16float": 54, "min12int": 55, "min16int": 56, "min16uint": 57}
 
 
 def return_type_of(texel: Type) -> int:
@@ -156,7 +159,7 @@ class _Definitions:
         words: list[int] = []
         for member in buffer.members:
             variable = member.variable
-            flags = (2 if member.is_used else 0) | int(variable.qualifiers.offset >= 0)
+            flags = 2 if member.is_used else 0
             words += [writer.add_string(variable.name), member.offset & WORD, member.size & WORD, flags]
             words.append(self._type(variable.type, variable.qualifiers.transposed, False, variable.span))
             words.append(self._default(member))
@@ -215,7 +218,11 @@ class _Definitions:
         name = self.writer.add_string(_name_of(inner)) if self.is_model_5 else 0
         members: list[int] = []
         if inner.is_struct:
-            for member, offset in zip(inner.members, packing.member_offsets(inner, tight)):
+            inherited = 0
+            if inner.base is not None:
+                inherited = len(inner.base.members)
+                members += [self.writer.add_string("$super"), self._type(inner.base, False, tight, span), 0]
+            for member, offset in list(zip(inner.members, packing.member_offsets(inner, tight)))[inherited:]:
                 if not member.type.innermost.is_object:
                     members.append(self.writer.add_string(member.name))
                     members += [
@@ -225,11 +232,11 @@ class _Definitions:
             words = [5, 1 | (inner.components & 0xFFFF) << 16]
         elif inner.is_matrix:
             words = [
-                (3 if transposed else 2) | _VARIABLE_TYPES[inner.kind] << 16,
+                (3 if transposed else 2) | _variable_type(inner) << 16,
                 inner.length | inner.width << 16,
             ]
         else:
-            words = [int(inner.is_vector) | _VARIABLE_TYPES[inner.kind] << 16, 1 | inner.length << 16]
+            words = [int(inner.is_vector) | _variable_type(inner) << 16, 1 | inner.length << 16]
         words.append(elements & 0xFFFF | (len(members) // 3 & 0xFFFF) << 16)
         words.append(self.writer.add_words(members) if members else 0)
         if self.is_model_5:
@@ -255,4 +262,8 @@ def _by_columns(offsets: list[int], type: Type, first: int) -> None:
 def _name_of(type: Type) -> str:
     if type.is_struct:
         return type.name or "<unnamed>"
-    return "dword" if type.is_scalar and type.kind is Kind.UINT else repr(type)
+    return "dword" if type is UINT else repr(type).split()[-1]  # without `unorm`
+
+
+def _variable_type(type: Type) -> int:
+    return _MINIMUM_TYPES.get(type.scalar.name) or _VARIABLE_TYPES[type.kind]

@@ -9,13 +9,15 @@ from translator.backend.sm4.operands import ONE_COMPONENT, TokenWriter, masked
 from translator.layout.records import Element
 from translator.profiles import Profile
 from tree_util.module import Stage
-from tree_util.types import Kind, ObjectClass
+from tree_util.spans import SourceError
+from tree_util.types import Kind, ObjectClass, Type
 
 _TOPOLOGIES: Final = {
     ObjectClass.POINT_STREAM: "pointlist",
     ObjectClass.LINE_STREAM: "linestrip",
     ObjectClass.TRIANGLE_STREAM: "trianglestrip",
 }
+_MAX_EMITTED: Final = 1024
 _THREAD_VECTORS: Final = (isa.INPUT_THREAD_ID, isa.INPUT_THREAD_GROUP_ID, isa.INPUT_THREAD_ID_IN_GROUP)
 
 
@@ -55,6 +57,8 @@ def declare_outputs(out: TokenWriter, shader: Shader, profile: Profile) -> None:
         out.plain(code_of("dcl_gsinstances"), attributes["instance"])
     streams = [parameter.type for parameter in parameters if parameter.type.object_class in _TOPOLOGIES]
     for number, stream in enumerate(streams):
+        if number not in shader.interface.streams:
+            continue
         if profile.major >= 5:
             out.begin(code_of("dcl_stream"))
             out.indexed(isa.STREAM, 0, number)
@@ -62,14 +66,31 @@ def declare_outputs(out: TokenWriter, shader: Shader, profile: Profile) -> None:
         topology = isa.OUTPUT_TOPOLOGIES.index(_TOPOLOGIES[stream.object_class])
         out.plain(code_of("dcl_outputtopology") | topology << isa.CONTROL_SHIFT, [])
         _declare_elements(out, [element for element in outputs if element.stream == number])
+    _check_streams(shader, profile, streams)
     out.plain(code_of("dcl_maxout"), attributes["maxvertexcount"])
+
+
+def _check_streams(shader: Shader, profile: Profile, types: list[Type]) -> None:
+    used, span = shader.interface.streams, shader.entry.function.span
+    if len(used) > 1 and profile.major < 5:
+        raise SourceError(f"{profile.name} can only emit to 1 stream", span, 4570)
+    vertices = shader.entry.attributes["maxvertexcount"][0]
+    for number in used:
+        if len(used) > 1 and types[number].object_class is not ObjectClass.POINT_STREAM:
+            raise SourceError("when several streams are used, each must be a PointStream", span)
+        size = types[number].element.components
+        if vertices * size > _MAX_EMITTED:
+            message = (
+                f"{vertices} vertices of {size} components exceed the limit of {_MAX_EMITTED} components"
+            )
+            raise SourceError(message, span, 8000)
 
 
 def _declare_elements(out: TokenWriter, outputs: list[Element]) -> None:
     for element in outputs:
         if element.used_mask:
             _begin(out, "dcl_output", element, 0)
-            out.output(element, _mask_of(element))
+            out.output(element, element.used_mask)
             _end(out, element)
 
 

@@ -21,7 +21,6 @@ class Context:
         self.branch_hint = branch_hint  # for an `if` without an attribute: `/Gfa` and `/Gfp`
         self.warnings: list[SourceError] = []
         self.globals: list[Declare] = []
-        self.bases: dict[Type, Type] = {}  # of derived structs
         self.function: Function | None = None  # whose body is being read
         # The first fault of each function that matters only if the entry point reaches it.
         self.faults: dict[Function, SourceError] = {}
@@ -55,9 +54,9 @@ class Context:
             raise SourceError(message, self.span)
 
     def derives_from(self, derived: Type, base: Type) -> bool:
-        parent = self.bases.get(derived)
+        parent = derived.base
         while parent is not None and parent is not base:
-            parent = self.bases.get(parent)
+            parent = parent.base
         return parent is not None
 
     def new_temporary(self, type: Type, span: Span) -> Variable:

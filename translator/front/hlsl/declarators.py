@@ -93,7 +93,7 @@ class Declarator:
     def refuse_offset(self) -> None:
         if self.offset >= 0:
             raise SourceError(
-                "packoffset is only allowed in a constant buffer", self.span, codes.BAD_REGISTER
+                "packoffset is only allowed in a constant buffer", self.span, codes.MISPLACED_OFFSET
             )
 
 

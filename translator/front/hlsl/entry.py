@@ -3,13 +3,14 @@
 from translator.front.hlsl import codes
 from translator.front.hlsl.attributes import entry_attributes
 from translator.front.hlsl.context import Context
+from translator.front.hlsl.entry_parameters import check_parameters
 from translator.front.hlsl.scopes import Overload
-from translator.front.hlsl.type_names import DOUBLE_SCALAR, STREAMS
+from translator.front.hlsl.type_names import DOUBLE_SCALAR
 from tree_util import features as feature
-from tree_util.module import Buffer, Definition, Module
+from tree_util.module import Buffer, Definition, Language, Module
 from tree_util.nodes import Call, Declare, Expression, Node, Symbol
 from tree_util.spans import SourceError, SourceMap
-from tree_util.symbols import Function, Storage, Variable
+from tree_util.symbols import Function, Storage
 from tree_util.types import HALF_SCALAR, Type
 from tree_util.walk import descendants
 
@@ -101,13 +102,6 @@ def _refuse_halves(nodes: list[Declare]) -> None:
             raise SourceError(message, node.span, 3650)
 
 
-def _make_uniform(parameter: Variable) -> None:
-    if parameter.is_written_by_callee:
-        message = f"'{parameter.name}': an entry point's output cannot hold objects"
-        raise SourceError(message, parameter.span, codes.BAD_MODIFIER)
-    parameter.storage = Storage.UNIFORM
-
-
 def build_module(
     overload: Overload,
     definitions: list[Definition],
@@ -117,11 +111,11 @@ def build_module(
 ) -> Module:
     entry = overload.function
     assert overload.definition is not None
-    overload.definition.attributes = entry_attributes(overload.attributes, context.profile, entry.span)
+    overload.definition.attributes = entry_attributes(overload.attributes, context, entry.span)
     for parameter in entry.parameters:
-        type = parameter.type
-        if parameter in overload.uniforms or (type.has_object and type.object_class not in STREAMS):
-            _make_uniform(parameter)
+        if parameter in overload.uniforms:
+            parameter.storage = Storage.UNIFORM
+    check_parameters(entry, context.profile)
     roots = [call for node in context.globals for call in _calls(node)]
     reached = _reached([*roots, Call(entry, [], entry.span)], definitions, context)
     for function, parameter in context.unwritten.items():
@@ -140,7 +134,8 @@ def build_module(
         others = [node for node in variables if node.variable.storage is not Storage.UNIFORM]
         variables = uniforms + copies + others
     kept = [definition for definition in definitions if definition.function in reached]
-    module = Module(context.profile.stage, sources, variables, buffers, kept, entry)
+    language = Language.LEGACY_HLSL if context.is_compatible else Language.HLSL
+    module = Module(context.profile.stage, sources, variables, buffers, kept, entry, language)
     if context.mentions_double:
         _refuse_doubles(module)
     return module

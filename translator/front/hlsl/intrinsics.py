@@ -99,9 +99,8 @@ def _table() -> dict[str, Intrinsic]:
 
 _INTRINSICS: Final = _table()
 _BIT_CASTS: Final = {"asfloat": op.AS_FLOAT, "asint": op.AS_INT, "asuint": op.AS_UINT}
-_MESSAGES: Final = ("printf", "errorf")
+_MESSAGES: Final = ("printf", "errorf", "abort")
 _UNSUPPORTED: Final = {
-    "abort": "it is not supported",
     "asdouble": "doubles are not supported",
     "fma": "doubles are not supported",
     "noise": "only texture shaders have it, and they are not supported",
@@ -130,7 +129,7 @@ def intrinsic(name: str, arguments: list[Expression], span: Span, context: Conte
     elif name in RESOURCE_INTRINSICS:
         result = resource_intrinsic(name, arguments, span, context)
     elif name in _MESSAGES:
-        # Only Direct3D's debug layer would show the message.
+        # Only Direct3D's debug layer would show the message, or end the draw.
         effects = [argument for argument in arguments if argument.has_side_effects]
         result = Comma([*effects, Constant(VOID, [], span)], span) if effects else Constant(VOID, [], span)
     elif name in _UNSUPPORTED:

@@ -34,6 +34,7 @@ from tree_util.nodes import (
     Operation,
     Symbol,
 )
+from tree_util.numbers import SIGN_BIT
 from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError, Span
 from tree_util.types import BOOL, BOOL_SCALAR, FLOAT_SCALAR, INT, INT_SCALAR, Kind, Scalar, Type, scalar_of
@@ -63,6 +64,8 @@ _RANKS: Final[dict[Scalar, int]] = {
 }
 
 _BITWISE: Final = (op.SHIFT_LEFT, op.SHIFT_RIGHT, op.BIT_AND, op.BIT_OR, op.BIT_XOR)
+_DIVISIONS: Final = (op.DIVIDE, op.REMAINDER)
+_OVERFLOWING: Final = (op.ADD, op.SUBTRACT, op.MULTIPLY)
 
 
 def plain_scalar(scalar: Scalar) -> Scalar:
@@ -149,7 +152,27 @@ def binary(opcode: Opcode, left: Expression, right: Expression, span: Span, cont
     operands = [cast_operand(left, shape, scalar), cast_operand(right, shape, scalar)]
     if context.profile.major < 4 and opcode in _BITWISE:
         _require_constant(operands, span, context)
-    return build.operation(opcode, shape.with_scalar(opcode.result or scalar), operands, span)
+    type = shape.with_scalar(opcode.result or scalar)
+    if (
+        scalar.kind is not Kind.FLOAT
+        and opcode in _DIVISIONS
+        and 0 in (build.constant_values(operands[1]) or [])
+    ):
+        # Left unfolded: it is an error only in code that can run, which the back end knows.
+        operands = [concrete(operand) for operand in operands]
+        return Operation(opcode, type.with_scalar(concrete_scalar(scalar)), operands, span)
+    if scalar is types.LITERAL_INT_SCALAR and opcode in _OVERFLOWING and _overflows(opcode, operands):
+        return build.constant(type, -SIGN_BIT, span)
+    return build.operation(opcode, type, operands, span)
+
+
+def _overflows(opcode: Opcode, operands: list[Expression]) -> bool:
+    """FXC computes with integer literals in floating point, so they do not wrap: they become INT_MIN."""
+    left, right = operands
+    if not (isinstance(left, Constant) and isinstance(right, Constant)) or opcode.fold is None:
+        return False
+    is_scalar = len(left.values) == len(right.values) == 1
+    return is_scalar and not -SIGN_BIT <= opcode.fold(left.values[0], right.values[0]) < SIGN_BIT
 
 
 def _require_constant(operands: list[Expression], span: Span, context: Context) -> None:

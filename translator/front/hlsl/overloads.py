@@ -13,9 +13,9 @@ from translator.front.hlsl.conversions import convert, converts_implicitly, impl
 from translator.front.hlsl.operators import common_scalar, plain_scalar
 from translator.front.hlsl.scopes import Overload
 from translator.front.hlsl.type_names import spell
-from tree_util.nodes import Assign, Call, Comma, Expression, Field, Symbol
+from tree_util.nodes import Assign, Call, Comma, Convert, Expression, Field, Symbol
 from tree_util.spans import SourceError, Span
-from tree_util.symbols import Storage
+from tree_util.symbols import Storage, Variable
 from tree_util.types import INT_SCALAR, UINT_SCALAR, Kind, Scalar, Type
 
 _BROADCAST: Final = 1
@@ -121,6 +121,15 @@ def call(
     if len(candidates) > 1:
         raise SourceError(f"'{name}': ambiguous function call", span, codes.AMBIGUOUS_CALL)
     overload = candidates[0]
+    for i in range(len(arguments)):
+        cast = arguments[i]
+        if overload.parameters[i].is_written_by_callee and isinstance(cast, Convert):
+            if cast.type.kind is not cast.operand.type.kind and not cast.has_side_effects:
+                copy = Symbol(context.new_temporary(cast.type, span), span)
+                inner = call(
+                    name, candidates, this, [*arguments[:i], copy, *arguments[i + 1 :]], span, context
+                )
+                return _through_cast(inner, cast, copy.variable, context)
     operands: list[Expression] = []
     for i, parameter in enumerate(overload.parameters):
         argument = arguments[i] if i < len(arguments) else overload.defaults[i]
@@ -142,6 +151,22 @@ def call(
     return _call_on_copy(overload, this, operands, span, context)
 
 
+def _through_cast(inner: Expression, cast: Convert, copy: Variable, context: Context) -> Expression:
+    """`f((int)x)` with an output: the value is an `int` on its way to `x`. `inner` passes `copy`."""
+    span = cast.span
+    target = writable(cast, context)
+    store = Assign(target, convert(Symbol(copy, span), target.type), span)
+    return Comma([Assign(Symbol(copy, span), cast, span), *_followed_by(inner, [store], context)], span)
+
+
+def _followed_by(value: Expression, steps: list[Expression], context: Context) -> list[Expression]:
+    """The operands of a comma that runs `value`, then `steps`, and gives `value`."""
+    if not value.type.components:
+        return [value, *steps]
+    kept = context.new_temporary(value.type, value.span)
+    return [Assign(Symbol(kept, value.span), value, value.span), *steps, Symbol(kept, value.span)]
+
+
 def _call_on_copy(
     overload: Overload, this: Expression, operands: list[Expression], span: Span, context: Context
 ) -> Expression:
@@ -156,8 +181,7 @@ def _call_on_copy(
     writable(this, context)
     if this.has_side_effects:
         raise SourceError("an inherited method that writes needs an object without side effects", span)
-    kept = context.new_temporary(result.type, span) if result.type.components else None
-    steps.append(result if kept is None else Assign(Symbol(kept, span), result, span))
+    stores: list[Expression] = []
     for position in range(len(owner.members)):
-        steps.append(Assign(Field(this, position, span), Field(Symbol(copy, span), position, span), span))
-    return Comma(steps if kept is None else [*steps, Symbol(kept, span)], span)
+        stores.append(Assign(Field(this, position, span), Field(Symbol(copy, span), position, span), span))
+    return Comma(steps + _followed_by(result, stores, context), span)

@@ -49,7 +49,9 @@ class Parser(StructParser):
 
     def _at_buffer_modifier(self) -> bool:
         """These two matter to effects only."""
-        return self.token.text in ("shared", "single") and self.peek().kind == keywords.BUFFER
+        word = self.token.text
+        is_modifier = word == "shared" or (word == "single" and self.find_type(word) is None)
+        return is_modifier and self.peek().kind == keywords.BUFFER
 
     def _function_or_variables(self, members: list[Declare] | None) -> None:
         attributes = self.attributes()

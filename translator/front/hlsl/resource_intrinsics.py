@@ -90,7 +90,8 @@ def resource_intrinsic(
         parameters = [] if is_count else [INT]
         is_allowed = profile.version >= 41
     if not is_allowed:
-        context.refuse_if_reached(f"{profile.name} has no '{name}'", span, codes.NOT_IN_PROFILE)
+        code = 3664 if name in op.BARRIERS else codes.NOT_IN_PROFILE
+        context.refuse_if_reached(f"{profile.name} has no '{name}'", span, code)
     operands = fit_arguments(arguments, parameters, context)
     return None if operands is None else Operation(opcode, result, operands, span)
 

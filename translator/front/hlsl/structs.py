@@ -38,8 +38,7 @@ class StructParser(FunctionParser):
         methods = self._members(members)
         type = self.bounded(struct_of(outer.prefix + name if name else "", members), span)
         self.struct_scopes[type] = scope
-        if base is not None:
-            self.context.bases[type] = base
+        type.base = base
         if name:
             outer.types[name] = NamedType(type)
             outer.spaces[name] = scope
@@ -110,8 +109,9 @@ class StructParser(FunctionParser):
         specifier.check("member")
         while True:
             declarator = self.declarator(specifier)
-            if declarator.reservations or declarator.offset >= 0:
-                raise SourceError("a member cannot have a register or packoffset", declarator.span, 3202)
+            declarator.refuse_offset()
+            if declarator.reservations:
+                raise SourceError("a member cannot have a register", declarator.span, 3202)
             if declarator.name in names:
                 raise redefinition(declarator.name, declarator.span)
             names.add(declarator.name)

@@ -114,7 +114,7 @@ class TypeParser(Cursor):
                 self._set_order(specifier, modifier)
             elif modifier == "unorm" or modifier == "snorm":
                 if not named.type.is_numeric or named.type.kind is not Kind.FLOAT:
-                    raise SourceError(f"'{modifier}' needs a float type", span, codes.BAD_MODIFIER)
+                    raise SourceError(f"'{modifier}' needs a float type", span, 3085)
                 if named.type.scalar is not DOUBLE_SCALAR:
                     scalar = types.UNORM_SCALAR if modifier == "unorm" else types.SNORM_SCALAR
                     specifier.type = named.type.with_scalar(scalar)
@@ -201,7 +201,8 @@ class TypeParser(Cursor):
             samples = self._size_argument(128, codes.BAD_ARRAY_SIZE, 0)
         self.close_angle()
         if element.has_object or element is types.VOID:
-            raise SourceError(f"'{word.text}' cannot hold '{spell(element)}'", word.span, codes.BAD_ELEMENT)
+            message = f"'{word.text}' cannot hold '{spell(element)}'"
+            raise SourceError(message, word.span, 3683 if element.is_struct else 3124)
         if is_typed and not 1 <= element.components <= 4:
             message = "elements of typed buffers and textures must fit in four 32-bit quantities"
             raise SourceError(message, word.span, codes.BAD_ELEMENT)
@@ -240,7 +241,9 @@ class TypeParser(Cursor):
             elif may_be_open and not lengths:
                 lengths.append(0)
             else:
-                raise SourceError("this array dimension must be explicit", span, codes.IMPLICIT_ARRAY)
+                raise SourceError(
+                    "this array dimension must be explicit", span, 3073 if lengths else codes.IMPLICIT_ARRAY
+                )
             self.expect(tk.RIGHT_BRACKET)
         for length in reversed(lengths):
             type = self.array_of(type, length, span)

@@ -35,12 +35,13 @@ class VariableParser(ExpressionParser):
         specifier = self.specifier()
         specifier.check("type")
         has_order = specifier.has_own_order or self.pragmas.is_order_set(self.position)
-        order = specifier.order if has_order and specifier.type.is_matrix else ""
         while True:
             name = self.expect_name()
             if self.scope.declares(name.text):
                 raise redefinition(name.text, name.span)
             type = self.dimensions(specifier.type)
+            # An array's order is settled here, and a bare matrix's only once something has named one.
+            order = specifier.order if type.innermost.is_matrix and (has_order or type.is_array) else ""
             self.scope.types[name.text] = NamedType(type, order, specifier.has("const"))
             if type in self.struct_scopes:
                 self.scope.spaces[name.text] = self.struct_scopes[type]
@@ -60,7 +61,7 @@ class VariableParser(ExpressionParser):
         if not self.accept(tk.ASSIGN):
             if is_open:
                 message = f"'{declarator.name}': an array without a size needs an initial value"
-                raise SourceError(message, declarator.span, codes.IMPLICIT_ARRAY)
+                raise SourceError(message, declarator.span, 3074)
             return None
         span = self.token.span
         operands: list[Expression] = []
@@ -74,7 +75,7 @@ class VariableParser(ExpressionParser):
             count = count_components(operands)
             if not size or not count or count % size:
                 message = f"'{declarator.name}': {count} components do not make whole elements"
-                raise SourceError(message, span, codes.CANNOT_CONVERT)
+                raise SourceError(message, span, 3075)
             declarator.type = self.array_of(type.element, count // size, span)
         if not is_list:
             return implicit(operands[0], declarator.type, self.context)

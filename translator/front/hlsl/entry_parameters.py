@@ -1,0 +1,57 @@
+"""Which parameters an entry point may have: primitives and streams belong to geometry shaders."""
+
+from typing import Final
+
+from translator.front.hlsl import codes
+from translator.front.hlsl.type_names import STREAMS
+from translator.profiles import Profile
+from tree_util.module import Stage
+from tree_util.spans import SourceError
+from tree_util.symbols import Function, Storage, Variable
+from tree_util.types import VOID
+
+_VERTICES: Final = {"point": 1, "line": 2, "triangle": 3, "lineadj": 4, "triangleadj": 6}
+_MAX_STREAMS: Final = 4
+
+
+def check_parameters(entry: Function, profile: Profile) -> None:
+    for parameter in entry.parameters:
+        is_stream = parameter.type.object_class in STREAMS
+        if profile.stage is not Stage.GEOMETRY and (is_stream or parameter.qualifiers.primitive):
+            raise _fault(parameter, "only a geometry shader has primitives and streams")
+        if is_stream and parameter.storage is not Storage.INOUT:
+            raise _fault(parameter, "a stream must be an inout parameter")
+        if parameter.type.has_object and parameter.is_written_by_callee and not is_stream:
+            raise _fault(parameter, "an entry point's output cannot hold objects", 3090)
+    if profile.stage is Stage.GEOMETRY:
+        _check_geometry(entry)
+
+
+def _check_geometry(entry: Function) -> None:
+    primitive = ""
+    streams = 0
+    for parameter in entry.parameters:
+        type, own = parameter.type, parameter.qualifiers.primitive
+        if type.object_class in STREAMS:
+            streams += 1
+            if streams > _MAX_STREAMS:
+                raise _fault(parameter, f"a geometry shader has at most {_MAX_STREAMS} streams")
+        elif parameter.is_written_by_callee:
+            raise _fault(parameter, "a geometry shader's outputs must be written to streams", 3507)
+        elif own:
+            if primitive not in ("", own):
+                raise _fault(parameter, f"'{own}' conflicts with an earlier parameter's '{primitive}'")
+            if not type.is_array or type.length != _VERTICES[own]:
+                raise _fault(parameter, f"array dimension for {own} must be {_VERTICES[own]}", 3513)
+            primitive = own
+        elif type.is_array and parameter.storage is Storage.IN and not type.has_object:
+            raise _fault(parameter, "an array of vertices needs a primitive type, such as 'triangle'")
+    if entry.return_type is not VOID:
+        message = f"'{entry.name}': a geometry shader's outputs must be written to streams"
+        raise SourceError(message, entry.span, 3507)
+    if not primitive:
+        raise SourceError(f"'{entry.name}': no input primitive specified", entry.span, codes.BAD_GEOMETRY)
+
+
+def _fault(parameter: Variable, message: str, code: int = codes.BAD_GEOMETRY) -> SourceError:
+    return SourceError(f"'{parameter.name}': {message}", parameter.span, code)
