@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from pathlib import Path, PureWindowsPath
 from typing import Final, Literal
@@ -35,7 +35,7 @@ def build(
     *,
     executor: Executor | None = None,
     force: bool = False,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yields each job's result as it ends. Without an executor, jobs run in this thread.
 
     Only this process reads sources and writes outputs, so the workers need no shared disk.

@@ -19,6 +19,7 @@ from translator.preprocess.limits import MAX_INCLUDES
 
 # Finds more than the preprocessor will obey: which lines are active depends on the defines.
 _INCLUDE: Final = re.compile(r'include(?:\s|\\\s|/\*[^*]*+(?:\*(?!/)[^*]*+)*+\*/)*+(["<])([^"<>\r\n]+)[">]')
+_COMPUTED_INCLUDE: Final = re.compile(r"#[ \t]*include[ \t]+[A-Za-z_]")
 
 # What decides where an include is found: its name, its brackets and the folders of the open files.
 _Request: TypeAlias = tuple[str, bool, tuple[str, ...]]
@@ -30,9 +31,9 @@ class SourceCache:
     """Reads a source and its headers once for all the variants of one build."""
 
     def __init__(self) -> None:
-        self._loaded: dict[tuple[Path, tuple[Path, ...]], tuple[str, _Headers]] = {}
+        self._loaded: dict[tuple[Path, tuple[Path, ...]], tuple[str, _Headers | None]] = {}
 
-    def load(self, source: Path, include_dirs: tuple[Path, ...]) -> tuple[str, _Headers]:
+    def load(self, source: Path, include_dirs: tuple[Path, ...]) -> tuple[str, _Headers | None]:
         if (source, include_dirs) not in self._loaded:
             text = read_source(source)
             self._loaded[source, include_dirs] = text, _gather(str(source), text, FileResolver(include_dirs))
@@ -43,11 +44,14 @@ def _request(written: str, is_system: bool, parents: list[str]) -> _Request:
     return written, is_system, tuple(dict.fromkeys(os.path.dirname(path) for path in reversed(parents)))
 
 
-def _gather(name: str, text: str, resolver: FileResolver) -> _Headers:
+def _gather(name: str, text: str, resolver: FileResolver) -> _Headers | None:
+    """Every header that any variant could include. None where a macro gives a header's name."""
     headers: _Headers = {}
     waiting = [([name], text)]
     while waiting and len(headers) < MAX_INCLUDES:
         parents, text = waiting.pop()
+        if _COMPUTED_INCLUDE.search(text):
+            return None
         for bracket, written in _INCLUDE.findall(text):
             request = _request(written, bracket == "<", parents)
             found = None if request in headers else resolver.resolve(written, bracket == "<", parents)
@@ -67,9 +71,27 @@ class HlslJob:
     entry: str = "main"
     defines: Mapping[str, str] = attrs.field(factory=dict)
     include_dirs: Sequence[Path] = ()
+    matrix_order: str = "column_major"
+    compatible: bool = False
 
     def load(self, cache: SourceCache) -> "HlslTask":
-        return HlslTask(self, *cache.load(self.source, tuple(self.include_dirs)))
+        text, headers = cache.load(self.source, tuple(self.include_dirs))
+        return HlslTask(self, text, self._preprocess(text) if headers is None else headers)
+
+    def _preprocess(self, text: str) -> _Headers:
+        """The headers that this variant opens."""
+        headers: _Headers = {}
+        resolver = FileResolver(self.include_dirs)
+
+        def resolve(written: str, is_system: bool, parents: list[str]) -> tuple[str, str] | None:
+            if found := resolver.resolve(written, is_system, parents):
+                headers[_request(written, is_system, parents)] = found
+            return found
+
+        translator.preprocess_hlsl(
+            text, defines=self.defines, name=str(self.source), include_resolver=resolve
+        )
+        return headers
 
 
 @attrs.frozen
@@ -105,6 +127,8 @@ class HlslTask:
             defines=job.defines,
             name=str(job.source),
             include_resolver=self._resolve,
+            matrix_order=job.matrix_order,
+            compatible=job.compatible,
         )
         return {f"{job.name}.cso": shader.bytecode}, shader.warnings
 

@@ -53,9 +53,18 @@ def _hlsl_jobs(fields: Fields, folder: Path) -> list[HlslJob]:
     defines = fields.take("defines", dict[str, str], {})
     variants: dict[str, dict[str, str]] = fields.take("variants", dict[str, dict[str, str]], {"": {}})
     include_dirs = tuple(folder / each for each in fields.take("include_dirs", list[str], []))
+    matrix_order = fields.take("matrix_order", str, "column_major")
+    compatible = fields.take("compatible", bool, False)
     return [
         HlslJob(
-            f"{name}{variant and '.'}{variant}.{profile}", source, profile, entry, defines | own, include_dirs
+            f"{name}{variant and '.'}{variant}.{profile}",
+            source,
+            profile,
+            entry,
+            defines | own,
+            include_dirs,
+            matrix_order,
+            compatible,
         )
         for profile in fields.take("profiles", list[str])
         for variant, own in variants.items()

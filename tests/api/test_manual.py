@@ -1,5 +1,7 @@
-"""Runs the examples of the API and command pages, and holds the pages to the public surface."""
+"""Runs the examples of the manual, and holds its pages to the public surface."""
 
+import io
+import json
 import re
 import shlex
 import shutil
@@ -10,8 +12,9 @@ import pytest
 
 import translator
 from translator import reflection
+from translator.cli import batch, explain, translate
 from translator.cli.main import main
-from translator.cli.translate import make_parser
+from translator.cli.serve import serve
 from tree_ops.common.driver_constants import DRIVER_TYPES
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,8 +36,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_api_examples_run():
-    exec(examples("api.md", "python"), {})
+@pytest.mark.parametrize("name", ["api.md", "batch.md", "tree-ops.md"])
+def test_python_examples_run(name):
+    exec(examples(name, "python"), {})
 
 
 def test_host_contract_example_runs():
@@ -44,9 +48,22 @@ def test_host_contract_example_runs():
     assert variant != program.bytecode("vertex")
 
 
-def test_command_examples_run():
-    for line in examples("command.md", "sh").splitlines():
+@pytest.mark.parametrize("name", ["command.md", "batch.md", "explain.md"])
+def test_command_examples_run(name):
+    for line in examples(name, "sh").splitlines():
         assert main(shlex.split(line)[1:]) == 0
+
+
+def test_manifest_example_builds_the_file_that_the_page_names():
+    assert examples("batch.md", "json") == Path("examples/variants.json").read_text()
+    assert main(["batch", "examples/variants.json", "-o", "out", "-j", "1"]) == 0
+    assert Path("out", re.search(r"here `(\S+)`", page("batch.md"))[1]).is_file()
+
+
+def test_request_examples_are_served():
+    responses = io.BytesIO()
+    serve(io.BytesIO(examples("serve.md", "json").encode()), responses)
+    assert [json.loads(line)["ok"] for line in responses.getvalue().splitlines()] == [True, True]
 
 
 def test_refusal_is_shown_as_printed(capsys):
@@ -56,9 +73,12 @@ def test_refusal_is_shown_as_printed(capsys):
     assert capsys.readouterr().err == shown
 
 
-def test_every_flag_is_documented():
-    flags = set(re.findall(r"--[a-z-]+", make_parser().format_help())) - {"--help"}
-    assert flags == set(re.findall(r"--[a-z][a-z-]+", page("command.md")))
+@pytest.mark.parametrize(
+    ("name", "command"), [("command.md", translate), ("batch.md", batch), ("explain.md", explain)]
+)
+def test_every_flag_is_documented(name, command):
+    flags = set(re.findall(r"--[a-z-]+", command.make_parser().format_help())) - {"--help"}
+    assert flags == set(re.findall(r"--[a-z][a-z-]+", page(name)))
 
 
 def test_every_reflection_field_and_driver_constant_is_documented():

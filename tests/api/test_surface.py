@@ -11,9 +11,8 @@ import attrs
 import pytest
 
 import translator
-from translator import reflection
-from translator.cli.main import SUBCOMMANDS
-from translator.cli.translate import make_parser
+from translator import batch, hlsl_reflection, reflection
+from translator.cli.main import SUBCOMMANDS, main
 
 ROOT = Path(__file__).resolve().parents[2]
 LAYERS = ["tree_util", "tree_ops", "translator", "conformance"]
@@ -26,6 +25,7 @@ def test_public_names():
         reflect_bytecode strip_bytecode translate_hlsl"""
     assert sorted(translator.__all__) == expected.split()
     assert all(callable(getattr(translator, name)) for name in translator.__all__)
+    assert batch.__all__ == ["GlslJob", "HlslJob", "Result", "build", "find_jobs", "read_manifest"]
 
 
 @pytest.mark.parametrize(
@@ -37,18 +37,83 @@ def test_public_names():
         (translator.Program.hlsl, "self stage model primitive integer_attributes dump"),
         (translator.Program.bytecode, "self stage model primitive integer_attributes dump"),
         (translator.Program.reflect, "self model"),
+        (translator.compile_hlsl, "text profile entry ieee_strict options"),
+        (translator.translate_hlsl, "text profile entry options"),
+        (translator.preprocess_hlsl, "text options"),
+        (translator.disassemble, "bytecode numbers offsets hex_literals name"),
+        (translator.reflect_bytecode, "bytecode name"),
+        (translator.strip_bytecode, "bytecode reflection debug private name"),
+        (batch.build, "jobs output_dir executor force"),
+        (batch.find_jobs, "folder model spec extensions include_dirs exclude"),
+        (batch.read_manifest, "path"),
     ],
 )
 def test_parameters(function, parameters):
     assert list(inspect.signature(function).parameters) == parameters.split()
 
 
-def test_flags_and_subcommands():
-    expected = """
-        --bind --dump-ir --dump-tree --emit --extension --feedback --feedback-mode --help --integer-attribute
-        --limit --model --output --spec --stage --version"""
-    assert sorted(set(re.findall(r"--[a-z-]+", make_parser().format_help()))) == expected.split()
+def test_hlsl_options():
+    expected = """name defines include_dirs include_resolver allow_includes limits matrix_order strict
+        compatible flow_control warnings_as_errors ops dump"""
+    assert list(translator.HlslOptions.__annotations__) == expected.split()
+
+
+FLAGS = {
+    "": """--bind --dump-ir --dump-tree --emit --extension --feedback --feedback-mode --integer-attribute
+        --limit --model --output --spec --stage --version -o""",
+    "batch": "--extension --force --include-dir --jobs --model --output --scheduler --spec -I -j -o",
+    "serve": "",
+    "explain": """--define --entry --extension --include-dir --link --model --output --profile --spec --stage
+        -D -E -I -T -o""",
+}
+
+
+def test_subcommands():
     assert list(SUBCOMMANDS) == ["fxc", "batch", "serve", "explain"]
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags(command, capsys, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    with pytest.raises(SystemExit):
+        main([*command.split(), "--help"])
+    flags = set(re.findall(r"(?<=\s)--?[A-Za-z][a-z-]*", capsys.readouterr().out))
+    assert flags == {*FLAGS[command].split(), "-h", "--help"}
+
+
+RECORDS = {
+    translator.Diagnostic: "severity file line column message code source_line",
+    translator.CompiledShader: "bytecode warnings includes",
+    translator.PreprocessedSource: "text warnings includes",
+    translator.Include: "written path depth",
+    translator.Limits: """max_vertex_attribs max_vertex_uniform_vectors max_fragment_uniform_vectors
+        max_varying_vectors max_vertex_texture_image_units max_texture_image_units
+        max_combined_texture_image_units max_draw_buffers max_uniform_blocks max_uniform_block_size
+        min_program_texel_offset max_program_texel_offset max_clip_distances max_cull_distances
+        max_combined_clip_and_cull_distances max_transform_feedback_interleaved_components
+        max_transform_feedback_separate_attribs max_transform_feedback_separate_components max_point_size
+        max_source_length max_tokens max_steps""",
+    batch.GlslJob: "name vertex fragment model spec extensions",
+    batch.HlslJob: "name source profile entry defines include_dirs matrix_order compatible",
+    batch.Result: "job status diagnostics",
+    # These are also the fields of the JSON for HLSL.
+    hlsl_reflection.HlslReflection: """profile creator constant_buffers bindings inputs outputs thread_group
+        constants""",
+    hlsl_reflection.Binding: """name kind slot count return_type components dimension samples is_comparison
+        is_user_packed""",
+    hlsl_reflection.BufferVariable: "name type offset size is_used is_user_packed default",
+    hlsl_reflection.ConstantBuffer: "name kind size variables",
+    hlsl_reflection.RegisterConstant: "name type bank register count default",
+    hlsl_reflection.SignatureElement: """semantic index register mask used_mask component_type system_value
+        stream""",
+    hlsl_reflection.StructMember: "name type offset",
+    hlsl_reflection.VariableType: "type_class base rows columns elements members name",
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_record_fields(record):
+    assert list(attrs.fields_dict(record)) == RECORDS[record].split()
 
 
 JSON_FIELDS = {

@@ -101,6 +101,39 @@ def test_folder_is_mirrored_and_its_outputs_are_not_sources(tree, capsys):
     assert run(capsys, ".", "-j", "1")[1] == "0 built, 2 up to date, 0 failed"
 
 
+def test_header_named_by_a_macro_is_found_and_watched(tree):
+    (tree / "any.hlsl").write_text("#include HEADER\nfloat4 main() : SV_Target { return TINT; }")
+    jobs = [HlslJob("any", tree / "any.hlsl", "ps_5_0", defines={"HEADER": '"shared/tint.h"'})]
+    assert statuses(jobs) + statuses(jobs) == ["built", "up to date"]
+    (tree / "shared/base.h").write_text("#define BASE 3.0\n")
+    assert statuses(jobs) == ["built"]
+
+
+def test_matrix_order_reaches_the_compiler(tree):
+    text = "float4x4 m; float4 main() : SV_Target { return m[1]; }"
+    (tree / "m.hlsl").write_text(text)
+    write_manifest(tree / "m.json", {"source": "m.hlsl", "profiles": ["ps_5_0"], "matrix_order": "row_major"})
+    statuses(read_manifest(tree / "m.json"))
+    expected = translator.compile_hlsl(text, "ps_5_0", matrix_order="row_major").bytecode
+    assert (tree.parent / "out/m.ps_5_0.cso").read_bytes() == expected
+
+
+def test_fault_that_variants_share_is_shown_once_and_counted(tree, capsys):
+    (tree / "shared/base.h").write_text("#error broken\n")
+    first, line, caret, count = run(capsys, "shaders/all.json", "-j", "1")[2].splitlines()
+    assert first.endswith("base.h:1:2: error: #error broken [water.dim.ps_4_0]")
+    assert (line, caret) == ("#error broken", " ^")
+    assert count.endswith("#error broken [in 4 shaders]")
+
+
+def test_build_that_is_stopped_keeps_what_it_finished(tree):
+    jobs = read_manifest(tree / "all.json")
+    results = build(jobs, "out")
+    next(results)
+    results.close()
+    assert statuses(jobs) == ["up to date"] + ["built"] * 4
+
+
 def test_any_executor_will_do(tree):
     with ThreadPoolExecutor(2) as executor:
         assert statuses(read_manifest(tree / "all.json"), executor=executor) == ["built"] * 5

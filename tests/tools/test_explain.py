@@ -48,6 +48,9 @@ def test_page_shows_source_changes_hlsl_and_listing(tmp_path):
     assert "RemoveSwitchFallThrough" in unchanged
     assert program.hlsl("fragment").replace("\n", "") in page.text["hlsl"]
     assert translator.disassemble(program.bytecode("fragment")) in page.text["listing"]
+    passes = []
+    program.bytecode("fragment", dump=lambda title, text: passes.append(text))
+    assert passes and all(text in page.text["passes"] for text in passes)
 
 
 def test_markup_in_a_shader_or_its_name_stays_text(tmp_path):
@@ -62,9 +65,10 @@ def test_hlsl_shader_is_explained_with_its_defines(tmp_path):
     assert status == 0 and "3.5" in page.text["hlsl"] and "ps_4_0" in page.text["listing"]
 
 
-def test_refused_shader_gets_a_page_with_the_error(tmp_path):
+def test_refused_shader_gets_a_page_with_the_error(tmp_path, capsys):
     status, page = explain(tmp_path, "a.vert", "void main() { missing; }")
     assert status == 1 and "a.vert:1:15: error:" in page.text[""] and "listing" not in page.text
+    assert "a.vert:1:15: error:" in capsys.readouterr().err
 
 
 def test_unknown_language_asks_for_an_option(tmp_path, capsys):

@@ -94,6 +94,8 @@ def test_includes_come_from_the_request_and_never_from_the_disk(tmp_path):
         (GOOD | {"outputs": ["spirv"]}, "'outputs' may hold only"),
         ({"fragment": FRAGMENT, "spec": "webgl3"}, "webgl3"),
         ({"fragment": FRAGMENT, "limits": {"max_draw_buffers": "8"}}, "must be a JSON integer"),
+        ({"fragment": FRAGMENT, "limits": {"max_draw_buffers": 2 * 10**9}}, "must be from 1 to 8"),
+        (GOOD | {"limits": {"max_tokens": 10**7}}, "may lower 'max_tokens'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -4,12 +4,16 @@ import argparse
 import sys
 from collections import Counter
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from tqdm import tqdm
 
 from translator.batch import GlslJob, HlslJob, build, find_jobs, read_manifest
+from translator.cli.messages import printable, render
+from translator.diagnostics import Diagnostic
+from translator.program import MODELS
+from translator.shader import SPECS
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -21,8 +25,10 @@ def make_parser() -> argparse.ArgumentParser:
     where.add_argument("-j", "--jobs", type=int, metavar="N", help="worker processes (default: one a core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     folders = parser.add_argument_group("for the shaders of folders")
-    folders.add_argument("--model", default="5_0", help="shader model (default: %(default)s)")
-    folders.add_argument("--spec", default="webgl2", help="rules for GLSL (default: %(default)s)")
+    folders.add_argument("--model", choices=MODELS, default="5_0", help="shader model (default: %(default)s)")
+    folders.add_argument(
+        "--spec", choices=SPECS, default="webgl2", help="rules for GLSL (default: %(default)s)"
+    )
     folders.add_argument("--extension", action="append", default=[], metavar="NAME", help="enable it in GLSL")
     folders.add_argument("-I", "--include-dir", action="append", default=[], type=Path, metavar="DIR")
     return parser
@@ -31,22 +37,33 @@ def make_parser() -> argparse.ArgumentParser:
 def main(argv: list[str]) -> int:
     parser = make_parser()
     options = parser.parse_args(argv)
+    if options.jobs is not None and options.jobs < 1:
+        parser.error("--jobs must be at least 1")
     counts: Counter[str] = Counter()
+    seen: Counter[Diagnostic] = Counter()  # a fault in a shared source comes from each of its variants
     try:
         jobs = [job for path in options.inputs for job in _jobs(path, options)]
         with ExitStack() as stack:
             results = build(jobs, options.output, executor=_executor(options, stack), force=options.force)
+            stack.enter_context(closing(results))  # after Ctrl-C, cancels the jobs that still wait
             for result in tqdm(results, total=len(jobs), unit="shader", disable=None, leave=False):
                 counts[result.status] += 1
-                for diagnostic in result.diagnostics:
-                    tqdm.write(f"{diagnostic} [{result.job.name}]", file=sys.stderr)
+                for diagnostic in dict.fromkeys(result.diagnostics):
+                    seen[diagnostic] += 1
+                    if seen[diagnostic] == 1:
+                        tqdm.write(render(diagnostic, f" [{result.job.name}]"), file=sys.stderr)
     except (OSError, ValueError) as error:
         parser.exit(2, f"{parser.prog}: error: {error}\n")
+    for diagnostic, count in seen.items():
+        if count > 1:
+            print(printable(f"{diagnostic} [in {count} shaders]"), file=sys.stderr)
     print(f"{counts['built']} built, {counts['up to date']} up to date, {counts['failed']} failed")
     return 1 if counts["failed"] else 0
 
 
 def _jobs(path: Path, options: argparse.Namespace) -> list[GlslJob | HlslJob]:
+    if path.is_file() and path.suffix.lower() != ".json":
+        raise ValueError(f"{path} is neither a folder nor a manifest, whose name ends in .json")
     if not path.is_dir():
         return read_manifest(path)
     if options.output.resolve() == path.resolve():

@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import sys
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,11 @@ import attrs
 import jinja2
 
 import translator
+from translator.cli.messages import render
 from translator.diagnostics import CompileError, Diagnostic
 from translator.files import read_source, split_stage, write_atomically
-
-
-@attrs.frozen
-class _Step:
-    name: str
-    change: list[str]  # the lines of a unified diff against the tree before it
+from translator.program import MODELS
+from translator.shader import SPECS
 
 
 @attrs.define
@@ -27,16 +25,20 @@ class _Story:
     name: str
     source: str
     diagnostics: list[Diagnostic] = attrs.Factory(list)
-    steps: list[_Step] = attrs.Factory(list)
+    ops: list[tuple[str, list[str]]] = attrs.Factory(list)  # each one's name, and a diff of the tree
     hlsl: str = ""
+    passes: list[tuple[str, str]] = attrs.Factory(list)  # each one's name, and the IR after it
     listing: str = ""
     _tree: list[str] | None = None
 
-    def record(self, title: str, text: str) -> None:
+    def record_op(self, title: str, text: str) -> None:
         tree = text.splitlines()
         if self._tree is not None:
-            self.steps.append(_Step(title, list(difflib.unified_diff(self._tree, tree, lineterm=""))[2:]))
+            self.ops.append((title, list(difflib.unified_diff(self._tree, tree, lineterm=""))[2:]))
         self._tree = tree
+
+    def record_pass(self, title: str, text: str) -> None:
+        self.passes.append((title, text))
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -48,8 +50,8 @@ def make_parser() -> argparse.ArgumentParser:
     glsl = parser.add_argument_group("GLSL")
     glsl.add_argument("--stage", choices=["vertex", "fragment"], help="default: from the file's name")
     glsl.add_argument("--link", type=Path, metavar="FILE", help="the program's other stage")
-    glsl.add_argument("--model", default="5_0", help="shader model (default: %(default)s)")
-    glsl.add_argument("--spec", default="webgl2", help="default: %(default)s")
+    glsl.add_argument("--model", choices=MODELS, default="5_0", help="shader model (default: %(default)s)")
+    glsl.add_argument("--spec", choices=SPECS, default="webgl2", help="default: %(default)s")
     glsl.add_argument("--extension", action="append", default=[], metavar="NAME")
     hlsl = parser.add_argument_group("HLSL")
     hlsl.add_argument("-T", "--profile", help="such as ps_5_0; says that the shader is HLSL")
@@ -72,6 +74,8 @@ def main(argv: list[str]) -> int:
         write_atomically(output, _render(story).encode(errors="replace"))
     except (OSError, ValueError) as error:
         parser.exit(2, f"{parser.prog}: error: {error}\n")
+    for diagnostic in story.diagnostics:
+        print(render(diagnostic), file=sys.stderr)
     print(output)
     return 0 if story.listing else 1
 
@@ -89,8 +93,9 @@ def _follow_glsl(story: _Story, options: argparse.Namespace) -> None:
         )
     program = translator.link(shaders.get("vertex"), shaders.get("fragment"))
     story.diagnostics = list(program.warnings)
-    story.hlsl = program.hlsl(stage, model=options.model, dump=story.record) or ""
-    story.listing = translator.disassemble(program.bytecode(stage, model=options.model) or b"")
+    story.hlsl = program.hlsl(stage, model=options.model, dump=story.record_op) or ""
+    bytecode = program.bytecode(stage, model=options.model, dump=story.record_pass)
+    story.listing = translator.disassemble(bytecode or b"")
 
 
 def _follow_hlsl(story: _Story, options: argparse.Namespace) -> None:
@@ -101,12 +106,16 @@ def _follow_hlsl(story: _Story, options: argparse.Namespace) -> None:
         "include_dirs": options.include_dir,
         "name": story.name,
     }
-    story.hlsl = translator.translate_hlsl(story.source, options.profile, dump=story.record, **settings)
-    shader = translator.compile_hlsl(story.source, options.profile, **settings)
+    story.hlsl = translator.translate_hlsl(story.source, options.profile, dump=story.record_op, **settings)
+    shader = translator.compile_hlsl(story.source, options.profile, dump=story.record_pass, **settings)
     story.diagnostics = list(shader.warnings)
     story.listing = translator.disassemble(shader.bytecode)
 
 
 def _render(story: _Story) -> str:
     template = resources.files("translator.cli").joinpath("explain.html").read_text(encoding="utf-8")
-    return jinja2.Environment(autoescape=True, trim_blocks=True).from_string(template).render(story=story)
+    return (
+        jinja2.Environment(autoescape=True, trim_blocks=True)
+        .from_string(template)
+        .render(story=story, render=render)
+    )

@@ -34,14 +34,19 @@ def _make_word(path: Path) -> str:
     if re.search(r"[\x00-\x1f;|=]|\\$", text):
         raise ValueError(f"a depfile cannot name {text!r}: Make has no escape for it")
     drive = path.drive
-    return drive + re.sub(r"([ #:%*?\[])", r"\\\1", text[len(drive) :]).replace("$", "$$")
+    return drive + re.sub(r"([ #:*?\[])", r"\\\1", text[len(drive) :]).replace("$", "$$")
 
 
 def depfile(targets: Iterable[Path], source: Path, others: Iterable[Path]) -> str:
     """Make's syntax. Each of `others` also gets an empty rule, so that deleting it stops no build."""
     words = [_make_word(path) for path in dict.fromkeys(others) if path != source]
-    rule = " ".join(map(_make_word, targets)) + ": " + " \\\n  ".join([_make_word(source), *words])
-    return "".join([rule, "\n", *[f"\n{word}:\n" for word in words]])
+    # A bare % makes a target a pattern, but among prerequisites its backslash would be part of the name.
+    rule = (
+        " ".join(map(_make_word, targets)).replace("%", "\\%")
+        + ": "
+        + " \\\n  ".join([_make_word(source), *words])
+    )
+    return "".join([rule, "\n", *["\n" + word.replace("%", "\\%") + ":\n" for word in words]])
 
 
 def _printable(text: str) -> str:

@@ -77,6 +77,8 @@ def _hlsl(request: Fields, outputs: list[str]) -> dict[str, Any]:
         "defines": request.take("defines", dict[str, str], {}),
         "name": request.take("name", str, "source"),
         "limits": _limits(request),
+        "matrix_order": request.take("matrix_order", str, "column_major"),
+        "compatible": request.take("compatible", bool, False),
         "include_resolver": lambda name, is_system, parents: (
             (name, headers[name]) if name in headers else None
         ),

@@ -38,7 +38,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--spec", choices=SPECS, default="webgl2", help="default: %(default)s")
     add("--stage", choices=["vertex", "fragment"], action="append", help="once for each SHADER, in order")
     add("--extension", action="append", default=[], metavar="NAME", help="enable a WebGL extension")
-    _add_pairs(parser, "--limit", "NAME=N", "a device limit, such as max_varying_vectors=15")
+    _add_pairs(parser, "--limit", "NAME=N", "a limit, such as max_varying_vectors=15")
     _add_pairs(parser, "--bind", "ATTRIBUTE=N", "an attribute's location")
     _add_pairs(parser, "--integer-attribute", "ATTRIBUTE=int|uint", "its buffer holds unnormalised integers")
     add("--feedback", action="append", default=[], metavar="VARYING", help="capture by transform feedback")
