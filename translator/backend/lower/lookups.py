@@ -11,7 +11,7 @@ from translator.layout.records import Resource
 from tree_util import opcodes as op
 from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError
-from tree_util.types import Dimension, Kind, Type
+from tree_util.types import Dimension, Kind
 
 # How many operands each takes between its coordinate and its optional offset.
 SAMPLING_OPERANDS: Final = {
@@ -97,11 +97,10 @@ def sample(b: Builder, opcode: Opcode, resources: list[Resource], operands: list
     )
 
 
-def sample_combined(
-    b: Builder, opcode: Opcode, sampler: Resource, type: Type, operands: list[Value]
+def sample_implied_texture(
+    b: Builder, opcode: Opcode, sampler: Resource, dimension: Dimension, operands: list[Value]
 ) -> Value:
     """Direct3D 9's `tex2D` and its kin in compatibility mode, where a sampler brings its own texture."""
-    dimension = type.dimension
     count = 1 if dimension is Dimension.D1 else 2 if dimension is Dimension.D2 else 3
     coordinate, last, rest = operands[0][:count], operands[0][3:], operands[1:]
     if opcode is op.TEXTURE_PROJ:

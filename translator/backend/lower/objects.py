@@ -96,7 +96,8 @@ class ObjectLowering(ExpressionLowering):
             return lookups.level_of_detail(b, resources, operands[2], opcode is op.CALCULATE_LOD)
         if not opcode.is_method:
             if opcode in lookups.COMBINED_LOOKUPS and b.shader.is_hlsl and b.target.profile.major >= 4:
-                return lookups.sample_combined(b, opcode, resource, node.operands[0].type, operands[1:])
+                dimension = node.operands[0].type.dimension
+                return lookups.sample_implied_texture(b, opcode, resource, dimension, operands[1:])
             if opcode not in lookups.COMBINED_LOOKUPS or b.target.profile.major >= 4:
                 raise SourceError(f"{b.target.profile.name} has no '{opcode.name}' lookup", node.span)
             return lookups.sample_combined(b, opcode, resource, node.operands[0].type.dimension, operands[1:])
