@@ -54,7 +54,7 @@ class Cursor:
 
     def unexpected(self, wanted: str = "") -> SourceError:
         token = self.token
-        found = "end of file" if token.kind == tk.END else f"token '{token.text[:64]}'"
+        found = "end of file" if token.kind == tk.END else f"token {tk.quoted(token.text)}"
         hint = f", expected {wanted}" if wanted else ""
         return SourceError(f"syntax error: unexpected {found}{hint}", token.span, codes.SYNTAX)
 
