@@ -74,12 +74,16 @@ class _UniformLayout:
             _check_not_mixed(nodes)
         placed: list[BufferMember] = []
         free: list[BufferMember] = []
+        aligned: set[BufferMember] = set()  # an array of objects has no size, but still starts a row
+        starts_row = False
         for node in nodes:
             variable = node.variable
             size = packing.size_of(variable.type, variable.qualifiers.transposed)
             if self.profile.major < 4:
                 size = packing.ROW * registers.register_count(variable.type, variable.qualifiers.transposed)
             if size == 0:
+                if not variable.type.is_object and not variable.qualifiers.reservations:
+                    starts_row = True
                 continue
             offset = variable.qualifiers.offset
             if variable.qualifiers.reservations and name == "$Globals":
@@ -91,14 +95,20 @@ class _UniformLayout:
             member.default = value.values if isinstance(value, Constant) else variable.values
             (free if offset < 0 else placed).append(member)
             buffer.members.append(member)
+            if starts_row and offset < 0:
+                aligned.add(member)
+                starts_row = False
             self.interface.members[variable] = member
         if name == "$Globals":
             buffer.members = placed + free
         if not buffer.members:
             return
         end = self._check_placed(placed)
+        previous = max(placed, key=_offset_of).variable.type if placed else None
         for member in free:
-            member.offset = packing.place_after(end, member.variable.type, member.size)
+            end = packing.round_to_row(end) if member in aligned else end
+            member.offset = packing.place_after(end, member.variable.type, member.size, previous)
+            previous = member.variable.type
             end = member.offset + member.size
         buffer.size = packing.round_to_row(end)
         run = ResourceRun(name, bank, qualifiers, span)

@@ -37,11 +37,20 @@ def array_stride(element_type: Type, transposed: bool, tight: bool = False) -> i
     return size if tight else round_to_row(size)
 
 
-def place_after(end: int, type: Type, size: int) -> int:
-    """The offset in a constant buffer of a value that follows `end` bytes of others."""
+def place_after(end: int, type: Type, size: int, previous: Type | None = None) -> int:
+    """The offset in a constant buffer of a value that follows `end` bytes, the last of them `previous`."""
+    if size and previous is not None and _last_precision(previous) != _last_precision(type):
+        return round_to_row(end)
     if type.is_array or type.is_struct or (size and end % ROW + size > ROW):
         return round_to_row(end)
     return end
+
+
+def _last_precision(type: Type) -> str:
+    """The name of a minimum-precision type, which shares a row only with its like; otherwise empty."""
+    while type.is_array or type.members:
+        type = type.element if type.is_array else type.members[-1].type
+    return type.scalar.name.replace("uint", "int") if type.scalar.name.startswith("min") else ""
 
 
 def member_offsets(struct: Type, tight: bool = False) -> list[int]:
@@ -61,9 +70,11 @@ def _struct_layout(struct: Type, tight: bool) -> list[int]:
     if layout is None:
         layout = []
         end = 0
+        previous: Type | None = None
         for member in struct.members:
             size = size_of(member.type, member.qualifiers.transposed, tight)
-            offset = end if tight else place_after(end, member.type, size)
+            offset = end if tight else place_after(end, member.type, size, previous)
+            previous = member.type if size else previous
             layout.append(offset)
             end = offset + size
         layout.append(end)

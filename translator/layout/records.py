@@ -23,6 +23,7 @@ class Resource:
         self.texture: Resource | None = None  # of a sampler that Direct3D 9's lookups go through
         self.slot = -1  # set by binding
         self.is_used = False  # set by the back end
+        self.is_loaded = False  # set by the back end, for a typed UAV
         self.has_counter = False  # set by the back end, for IncrementCounter and DecrementCounter
 
 

@@ -134,6 +134,7 @@ class AccessEncoder:
         if name == "ldms" and not resource.type.length and self._profile.version == 40:
             message = f"{self._profile.name} needs the sample count in the declaration of '{resource.name}'"
             raise SourceError(message, instruction.span, 4532)
+        resource.is_loaded = True
         self._begin_read(code_of(name), instruction)
         address = operands[0]
         self._out.vector(address * 4 if resource.type.dimension is Dimension.BUFFER else address)

@@ -6,11 +6,12 @@ from translator.backend.chunk import ChunkWriter, pack_words
 from translator.backend.sm4 import isa
 from translator.backend.sm4.checksum import checksum
 from translator.backend.sm4.definitions import write_definitions
+from translator.backend.sm4.resources import is_raw, is_structured
 from translator.backend.sm4.statistics import count_statistics
 from translator.layout.records import Element, Interface
 from translator.profiles import Profile
 from tree_util.module import Stage
-from tree_util.types import Kind
+from tree_util.types import SNORM_SCALAR, UNORM_SCALAR, Kind
 
 _COMPONENT_TYPES: Final = {Kind.UINT: 1, Kind.BOOL: 1, Kind.INT: 2, Kind.FLOAT: 3}
 _NO_REGISTER: Final = 0xFFFFFFFF
@@ -19,13 +20,16 @@ _NO_REGISTER: Final = 0xFFFFFFFF
 _RAW_BUFFERS_IN_MODEL_4: Final = 0x2
 _UAVS_AT_EVERY_STAGE: Final = 0x4
 _64_UAVS: Final = 0x8
+_MORE_TYPED_LOADS: Final = 0x800
 _LAYER_FROM_ANY_STAGE: Final = 0x2000
 
 
 def write_container(profile: Profile, interface: Interface, tokens: list[int], level_9: bytes = b"") -> bytes:
     """`tokens` includes the version and length. `level_9` is the Aon9 chunk, if the profile has one."""
     has_streams = profile.stage is Stage.GEOMETRY and profile.major >= 5
-    code = (b"SHEX" if profile.major >= 5 or profile.stage is Stage.COMPUTE else b"SHDR", pack_words(tokens))
+    features = _features(profile, interface)
+    is_extended = profile.major >= 5 or profile.stage is Stage.COMPUTE or features != 0
+    code = (b"SHEX" if is_extended else b"SHDR", pack_words(tokens))
     definitions = (b"RDEF", write_definitions(profile, interface))
     inputs = (b"ISGN", _signature(interface.inputs, profile, False, False))
     emitted = interface.outputs
@@ -35,7 +39,6 @@ def write_container(profile: Profile, interface: Interface, tokens: list[int], l
     statistics = (b"STAT", pack_words(count_statistics(tokens, profile)))
     if level_9:
         return join_chunks([(b"Aon9", level_9), code, statistics, definitions, inputs, outputs])
-    features = _features(profile, interface)
     extra = [(b"SFI0", pack_words([features, 0]))] if features else []
     return join_chunks([definitions, inputs, outputs, code, *extra, statistics])
 
@@ -92,9 +95,14 @@ def _features(profile: Profile, interface: Interface) -> int:
         for resource in run.resources:
             if not resource.is_used:
                 continue
-            if profile.major == 4 and resource.type.is_object and resource.type.dimension.name == "NONE":
-                features |= _RAW_BUFFERS_IN_MODEL_4 if resource.bank != "s" else 0
+            if profile.major == 4 and resource.bank in "tu" and (is_raw(resource) or is_structured(resource)):
+                features |= _RAW_BUFFERS_IN_MODEL_4
             if resource.bank == "u":
+                texel = resource.type.element
+                if resource.is_loaded and (
+                    texel.components > 1 or texel.scalar in (UNORM_SCALAR, SNORM_SCALAR)
+                ):
+                    features |= _MORE_TYPED_LOADS
                 features |= _64_UAVS if resource.slot >= 8 else 0
                 features |= _UAVS_AT_EVERY_STAGE if profile.stage in (Stage.VERTEX, Stage.GEOMETRY) else 0
     if profile.stage is Stage.VERTEX:

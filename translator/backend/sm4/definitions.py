@@ -71,10 +71,10 @@ def return_type_of(texel: Type) -> int:
 
 
 class _Binding:
-    def __init__(self, name: str, resource: Resource, count: int, run: ResourceRun) -> None:
+    def __init__(self, name: str, resources: list[Resource], run: ResourceRun) -> None:
         self.name = name
-        self.resource = resource
-        self.count = count
+        self.resources = resources
+        self.resource = resources[0]
         self.is_reserved = run.is_reserved
 
 
@@ -103,16 +103,17 @@ class _Definitions:
             writer.fill(binding_table + 32 * index, self._describe(binding))
         buffers = [buffer for buffer in interface.buffers if buffer.resource.is_used]
         structured = [
-            binding
+            resource
             for binding in bindings
-            if _INPUT_TYPES.get(binding.resource.type.object_class) in _STRUCTURED
+            for resource in binding.resources
+            if resource.is_used and _INPUT_TYPES.get(resource.type.object_class) in _STRUCTURED
         ]
         count = len(buffers) + len(structured)
         buffer_table = writer.reserve(6 * count) if count else 0
         for index, buffer in enumerate(buffers):
             writer.fill(buffer_table + 24 * index, self._buffer(buffer))
-        for index, binding in enumerate(structured):
-            writer.fill(buffer_table + 24 * (len(buffers) + index), self._structured_buffer(binding))
+        for index, resource in enumerate(structured):
+            writer.fill(buffer_table + 24 * (len(buffers) + index), self._structured_buffer(resource))
         version = _PROGRAM_TYPES[profile.prefix] << 16 | profile.major << 8 | profile.minor
         header = [count, buffer_table, len(bindings), binding_table, version, _NO_PRESHADER]
         header.append(writer.add_string(CREATOR))
@@ -124,9 +125,9 @@ class _Definitions:
         bindings: list[_Binding] = []
         for run in interface.runs:
             if self.is_model_5:
-                bindings += [_Binding(each.name, each, 1, run) for each in run.resources if each.is_used]
+                bindings += [_Binding(each.name, [each], run) for each in run.resources if each.is_used]
             elif used_length(run):
-                bindings.append(_Binding(run.name, run.resources[0], used_length(run), run))
+                bindings.append(_Binding(run.name, run.resources[: used_length(run)], run))
         bindings.sort(key=_order_of)
         return bindings
 
@@ -150,7 +151,8 @@ class _Definitions:
             if resource.has_counter:
                 input_type = _WITH_COUNTER
         name = self.writer.add_string(binding.name)
-        return [name, input_type, return_type, dimension, samples & WORD, resource.slot, binding.count, flags]
+        count = len(binding.resources)
+        return [name, input_type, return_type, dimension, samples & WORD, resource.slot, count, flags]
 
     def _buffer(self, buffer: ConstantBuffer) -> list[int]:
         writer = self.writer
@@ -176,9 +178,9 @@ class _Definitions:
         used = [resource.slot for resource in inside if resource.is_used]
         return [inside[0].slot, used[-1] + 1 - inside[0].slot] if used else [WORD, 0]
 
-    def _structured_buffer(self, binding: _Binding) -> list[int]:
+    def _structured_buffer(self, resource: Resource) -> list[int]:
         writer = self.writer
-        element = binding.resource.type.element
+        element = resource.type.element
         size = packing.size_of(element, True, True) & WORD
         table = writer.reserve(10 if self.is_model_5 else 6)
         words = [
@@ -186,11 +188,11 @@ class _Definitions:
             0,
             size,
             2,
-            self._type(element, True, True, binding.resource.span),
+            self._type(element, True, True, resource.span),
             0,
         ]
         writer.fill(table, words + [WORD, 0, WORD, 0] if self.is_model_5 else words)
-        return [writer.add_string(binding.name), 1, table, size, 0, 3]
+        return [writer.add_string(resource.name), 1, table, size, 0, 3]
 
     def _default(self, member: BufferMember) -> int:
         if member.default is None:
