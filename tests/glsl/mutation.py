@@ -6,6 +6,7 @@ import sysconfig
 from pathlib import Path
 
 GLSLANG = Path(sysconfig.get_path("scripts"), "glslangValidator")
+_REFUSED = 2  # its exit status
 
 _TOKEN = re.compile(
     r"^[ \t]*#.*|//.*|/\*(?s:.*?)\*/|[\w.]*\d\.\w*|\w+|<<=?|>>=?|[-+*/%<>=!&|^]=|([-+&|^])\1|\S", re.M
@@ -41,12 +42,18 @@ def mutate(source, random):
 
 
 def glslang_errors(shaders, folder):
-    """glslang's first error for each (source, stage), or an empty string where it has none."""
+    """glslang's first error for each (source, stage): empty where it has none, and None where it crashes."""
     names = [f"{number}.{stage[:4]}" for number, (_, stage) in enumerate(shaders)]
     for name, (source, _) in zip(names, shaders):
         (folder / name).write_text(source, "utf-8")
+    return _first_errors(names, folder)
+
+
+def _first_errors(names, folder):
     result = subprocess.run([GLSLANG, *names], cwd=folder, capture_output=True, text=True, errors="replace")
-    assert result.returncode >= 0, "glslang crashed"
+    if result.returncode not in (0, _REFUSED):
+        half = len(names) // 2
+        return _first_errors(names[:half], folder) + _first_errors(names[half:], folder) if half else [None]
     errors = dict.fromkeys(names, "")
     name = names[0]
     for line in result.stdout.splitlines():
