@@ -2,15 +2,16 @@
 
 import pytest
 
-from tests.op_harness import check_op, check_unchanged, parse_module
+from tests.op_harness import check_op, check_unchanged, parse_module, run_op
 from tree_ops.hlsl.add_default_return_statements import AddDefaultReturnStatements
 from tree_ops.hlsl.keep_gradient_loops import KeepGradientLoops
 from tree_ops.hlsl.remove_continue_in_switch import RemoveContinueInSwitch
 from tree_ops.hlsl.remove_switch_fall_through import RemoveSwitchFallThrough
-from tree_ops.hlsl.replace_default_only_switch import ReplaceDefaultOnlySwitch
+from tree_ops.hlsl.replace_switch_with_if import ReplaceSwitchWithIf
 from tree_ops.hlsl.simplify_loop_conditions import SimplifyLoopConditions
 from tree_ops.hlsl.wrap_switch_statements_in_blocks import WrapSwitchStatementsInBlocks
 from tree_ops.pipeline import run_pipeline
+from tree_util.printer import print_module
 
 GLOBALS = "int n; int k; float x; int next() { return ++n; } float slope() { return dFdx(x); }"
 
@@ -108,25 +109,43 @@ def test_cases_that_end_in_jumps_are_left_alone():
     )
 
 
-def test_default_only_switch_with_an_early_break_becomes_a_loop():
+def test_switch_becomes_a_ladder_that_ends_with_the_default():
     check_op(
-        ReplaceDefaultOnlySwitch,
+        ReplaceSwitchWithIf,
         GLOBALS,
-        before="switch (n) { default: if (k > 0) { break; } k++; break; }",
-        after="do { if (k > 0) { break; } k++; } while (false);",
+        before="switch (n) { case 5: default: k--; break; case 0: case 1: k++; break; case 2: return; }",
+        after="if (n == 0 || n == 1) { k++; } else if (n == 2) { return; } else { k--; }",
     )
 
 
-def test_switch_with_a_choice_stays():
-    check_unchanged(ReplaceDefaultOnlySwitch, GLOBALS, "switch (n) { case 1: k++; break; }")
-
-
-def test_selector_of_a_replaced_switch_still_runs():
+def test_only_a_break_that_skips_something_needs_a_loop():
     check_op(
-        ReplaceDefaultOnlySwitch,
+        ReplaceSwitchWithIf,
         GLOBALS,
-        before="switch (next()) { default: k++; }",
-        after="next(); { k++; }",
+        before="switch (n) { case 0: if (k > 0) { break; } k++; break; "
+        "case 1: if (k > 0) { k--; break; } break; }",
+        after="if (n == 0) { do { if (k > 0) { break; } k++; } while (false); } "
+        "else if (n == 1) { if (k > 0) { k--; } }",
+    )
+
+
+def test_long_switch_nests_logarithmically():
+    cases = " ".join(f"case {label}: k += {label}; break;" for label in range(500))
+    text = print_module(run_op(ReplaceSwitchWithIf, GLOBALS, f"switch (n) {{ {cases} }}"))
+    assert text.count("k += ") == 500
+    assert max(len(line) - len(line.lstrip()) for line in text.splitlines()) <= 4 * 8
+
+
+def test_code_without_a_switch_stays():
+    check_unchanged(ReplaceSwitchWithIf, GLOBALS, "if (n == 1) { k++; }")
+
+
+def test_selector_of_a_replaced_switch_runs_once():
+    check_op(
+        ReplaceSwitchWithIf,
+        GLOBALS,
+        before="switch (next()) { default: k++; break; } switch (next()) { case 0: case 1: k--; break; }",
+        after="next(); { k++; } int t0 = next(); if (t0 == 0 || t0 == 1) { k--; }",
     )
 
 

@@ -11,7 +11,7 @@ from tree_ops.hlsl.keep_gradient_loops import KeepGradientLoops
 from tree_ops.hlsl.remove_continue_in_switch import RemoveContinueInSwitch
 from tree_ops.hlsl.remove_dynamic_indexing import RemoveDynamicIndexing
 from tree_ops.hlsl.remove_switch_fall_through import RemoveSwitchFallThrough
-from tree_ops.hlsl.replace_default_only_switch import ReplaceDefaultOnlySwitch
+from tree_ops.hlsl.replace_switch_with_if import ReplaceSwitchWithIf
 from tree_ops.hlsl.separate_array_initialization import SeparateArrayInitialization
 from tree_ops.hlsl.separate_constructors import SeparateConstructors
 from tree_ops.hlsl.separate_expressions_returning_arrays import SeparateExpressionsReturningArrays
@@ -28,7 +28,7 @@ def hlsl_ops(major_model: int) -> list[Traverser]:
         WrapSwitchStatementsInBlocks(),
         RemoveContinueInSwitch(),
         RemoveSwitchFallThrough(),
-        ReplaceDefaultOnlySwitch(),
+        ReplaceSwitchWithIf(),
         UnfoldShortCircuitToIf(),
         SplitSequenceOperator(),
         SeparateExpressionsReturningArrays(),

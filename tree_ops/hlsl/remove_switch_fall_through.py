@@ -70,7 +70,11 @@ def _starts_at(run: list[Case], position: int, selector: Expression) -> Expressi
     if run[position].is_default:
         later = [label for case in run[position + 1 :] for label in case.labels]
         return _compare(selector, later, op.NOT_EQUAL, op.AND)
-    return _compare(selector, run[position].labels, op.EQUAL, op.OR)
+    return is_any_of(selector, run[position].labels)
+
+
+def is_any_of(selector: Expression, labels: list[int]) -> Expression:
+    return _compare(selector, labels, op.EQUAL, op.OR)
 
 
 def _compare(selector: Expression, labels: list[int], test: Opcode, join: Opcode) -> Expression:
