@@ -40,8 +40,8 @@ else:
     from mypyc.build import mypycify
 
     options = ["--config-file=", "--strict", "--follow-imports=silent"]
-    setup(
-        ext_modules=mypycify(
-            [*options, *compiled_sources()], opt_level="2", debug_level="0", group_name="shader_translator"
-        )
+    # Level 2 takes the C compiler over twice as long, for code that is about 3% faster.
+    extensions = mypycify(
+        [*options, *compiled_sources()], opt_level="1", debug_level="0", group_name="shader_translator"
     )
+    setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})
