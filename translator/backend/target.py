@@ -10,7 +10,13 @@ class Target:
         self.profile = profile
         self.has_integers = True  # otherwise integers and booleans are held as floats
         self.has_branches = True  # otherwise every `if` becomes selects
-        self.has_loops = True  # otherwise every loop is unrolled
+        self.has_select = True  # otherwise a select is arithmetic, which a NaN on the other side spoils
+        self.has_counted_loops = False  # every loop needs a count, and the next five fields apply
+        self.has_break = True
+        self.max_loop_nesting = 64
+        self.unrolled_size = 0  # the operations that a loop may be unrolled to by choice
+        self.unrolled_size_with_indices = 0  # the same, for one that indexes an array
+        self.has_typed_registers = False  # uniforms are in Direct3D 9's c, i and b registers
         self.has_indexable_temps = True  # otherwise a local array's run-time index becomes selects
         self.has_indexable_constants = True  # likewise, a uniform array's
         self.has_direct_outputs = True  # any instruction may write an output register

@@ -3,6 +3,7 @@
 from typing import Final
 
 from translator.backend.ir import opcodes as ir
+from translator.backend.ir.hoisting import hoist
 from translator.backend.ir.nodes import Block, Instruction, Lane, Register, Shader, Value
 from translator.backend.target import Target
 from translator.layout.records import Resource
@@ -12,6 +13,8 @@ from tree_util.spans import NO_SPAN, SourceError, Span
 from tree_util.types import Kind
 
 NUMBER_BITS: Final = 22  # holds any `max_steps`, with room for the lanes made between two checks
+
+_HOISTING_REACH: Final = 1000  # in lanes and instructions; a hoisted result holds a register meanwhile
 
 
 def kind_number(kind: Kind) -> int:
@@ -128,7 +131,7 @@ class LaneTable:
         if c is not None:
             key = key << NUMBER_BITS | c.number
         lane = self._lanes.get(key)
-        if lane is not None and lane.instruction is not None and lane.instruction.block.is_open:
+        if lane is not None and lane.instruction is not None and self._can_reuse(lane.instruction):
             return lane
         lane = self._lanes[key] = Lane(opcode, kind, self.shader.new_number())
         lane.a = a
@@ -180,11 +183,16 @@ class LaneTable:
                 numbers.append(lane.number)
         key = tuple(numbers + details)
         instruction = self._results.get(key)
-        if instruction is None or not instruction.block.is_open:
+        if instruction is None or not self._can_reuse(instruction):
             instruction = self._results[key] = self.append(opcode, kind)
             instruction.operands = operands
             self.add_results(instruction, count)
         return instruction
+
+    def _can_reuse(self, instruction: Instruction) -> bool:
+        if instruction.block.is_open:
+            return True
+        return self.shader.numbers - instruction.number < _HOISTING_REACH and hoist(instruction, self.block)
 
     def enter(self, block: Block) -> None:
         self.block = block
@@ -192,6 +200,4 @@ class LaneTable:
 
 
 def _depends(operand: Lane | None, instruction: Instruction) -> bool:
-    while operand is not None and operand.instruction is None:
-        operand = operand.a
-    return operand is not None and operand.instruction is instruction
+    return operand is not None and operand.producer is instruction

@@ -58,6 +58,14 @@ class Lane:
         return lane
 
     @property
+    def producer(self) -> Instruction | None:
+        """The instruction that must have run before this lane is read: its own, or its run-time row's."""
+        lane = self
+        while lane.instruction is None and lane.a is not None:
+            lane = lane.a
+        return lane.instruction
+
+    @property
     def modifier(self) -> int:
         if self.opcode is op.ABS:
             return ABSOLUTE

@@ -20,6 +20,15 @@ TO_FLOAT: Final = Opcode("to_float", per_component=True, fold=float, result=FLOA
 TO_INT: Final = Opcode("to_int", per_component=True, fold=float, result=INT_SCALAR)
 TO_UINT: Final = Opcode("to_uint", per_component=True, fold=float, result=UINT_SCALAR)
 
+# Direct3D 9's own arithmetic.
+RECIPROCAL: Final = Opcode("reciprocal", per_component=True)
+MAGNITUDE: Final = Opcode("magnitude", per_component=True)  # where absolute value is no modifier
+CHOOSE: Final = Opcode("choose", per_component=True)  # a >= 0 ? b : c
+SET_LESS: Final = Opcode("set_less", per_component=True)  # 1.0 or 0.0
+SET_GREATER_EQUAL: Final = Opcode("set_greater_equal", per_component=True)
+BLEND: Final = Opcode("blend", per_component=True)  # a * (b - c) + c
+COS_SIN: Final = Opcode("cos_sin")  # (angle from -pi to pi); gives both
+
 # Control flow. IF, BREAK, CONTINUE and DISCARD may have a condition as their one operand.
 IF: Final = Opcode("if")
 LOOP: Final = Opcode("loop")

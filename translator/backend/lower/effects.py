@@ -29,14 +29,16 @@ class Effects:
     def __init__(self) -> None:
         self.written: dict[Variable, None] = {}  # declared outside; in order of appearance
         self.size = 0  # operations, with calls inlined
-        self.indexes_objects = False  # picks a sampler or texture by an index that is not a literal
-        self.indexes_arrays = False  # likewise an element of an array, matrix or vector
+        self.indexes_objects = False  # picks a sampler or texture by an index that may change
+        self.object_indices: set[Variable] = set()  # declared outside, and read by such an index
+        self.indexes_arrays = False  # picks an element of an array, matrix or vector by a variable
         self.takes_gradients = False
 
     def include(self, other: "Effects") -> None:
         self.written.update(other.written)
         self.size = min(self.size + other.size, 1 << 40)
         self.indexes_objects = self.indexes_objects or other.indexes_objects
+        self.object_indices.update(other.object_indices)
         self.indexes_arrays = self.indexes_arrays or other.indexes_arrays
         self.takes_gradients = self.takes_gradients or other.takes_gradients
 
@@ -53,6 +55,10 @@ class EffectScanner:
         if effects is None:
             effects = self._bodies[loop] = Effects()
             self._statement(loop.body, effects)
+            if effects.object_indices:
+                for variable in [*effects.written, *self.of_header(loop).written]:
+                    if variable in effects.object_indices:
+                        effects.indexes_objects = True
         return effects
 
     def of_header(self, loop: Loop) -> Effects:
@@ -72,6 +78,8 @@ class EffectScanner:
                 raise SourceError("calls are nested too deeply here", call.span)
             self._statement(body, effects)
             self._depth_left += body.depth
+            if not effects.object_indices.isdisjoint(effects.written):
+                effects.indexes_objects = True
             effects.written = {
                 variable: None for variable in effects.written if variable.storage is Storage.GLOBAL
             }
@@ -100,8 +108,14 @@ class EffectScanner:
     def _scope(self, statements: list[Statement], effects: Effects) -> None:
         for statement in statements:
             self._statement(statement, effects)
-        for statement in statements:
+        for statement in reversed(statements):
             if isinstance(statement, Declare):
+                if statement.variable in effects.object_indices:
+                    effects.object_indices.remove(statement.variable)
+                    if statement.value is None or statement.variable in effects.written:
+                        effects.indexes_objects = True
+                    else:
+                        _note_object_index(statement.value, effects)
                 effects.written.pop(statement.variable, None)
 
     def _expression(self, node: Expression | None, effects: Effects) -> None:
@@ -124,13 +138,28 @@ class EffectScanner:
             _note_write(node.operands[0], effects)
         elif isinstance(node, Index):
             if not isinstance(node.index, Constant) and not node.base.type.is_object:
-                effects.indexes_arrays = True
-                effects.indexes_objects = effects.indexes_objects or node.type.has_object
+                if node.type.has_object:
+                    _note_object_index(node.index, effects)
+                else:
+                    effects.indexes_arrays = True
         elif isinstance(node, Call):
             effects.include(self._of_call(node))
             for parameter, argument in zip(node.function.parameters, node.operands):
+                if parameter in effects.object_indices:
+                    effects.object_indices.remove(parameter)
+                    _note_object_index(argument, effects)
                 if parameter.is_written_by_callee:
                     _note_write(argument, effects)
+
+
+def _note_object_index(index: Expression, effects: Effects) -> None:
+    if isinstance(index, Symbol):
+        effects.object_indices.add(index.variable)
+    elif isinstance(index, Call):
+        effects.indexes_objects = True
+    else:
+        for operand in index.operands:
+            _note_object_index(operand, effects)
 
 
 def _note_write(target: Expression, effects: Effects) -> None:

@@ -12,9 +12,10 @@ from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError
 from tree_util.types import Kind
 
-# A branch whose two sides cost no more than this is run both ways. An instruction costs 1.
-_FLATTEN_COST: Final = 12
-_LOOKUP_COST: Final = 8
+# A branch whose two sides cost no more than this is run both ways. A scalar instruction costs 1
+# and a vector 2, since scalars from several branches often pack into one.
+_FLATTEN_COST: Final = 24
+_LOOKUP_COST: Final = 16
 _UNFLATTENABLE: Final = 1 << 30
 
 
@@ -45,6 +46,7 @@ class Flow:
         self.state = state
         self.has_jumped = False  # the current block has ended in a BREAK or CONTINUE
         self.depth = 0  # open branches and loops
+        self.loop_depth = 0
 
     def begin_if(self, condition: Lane) -> Branch:
         instruction = self.b.append(ir.IF)
@@ -94,6 +96,7 @@ class Flow:
         instruction.blocks = [Block(instruction)]
         self.b.enter(instruction.blocks[0])
         self.depth += 1
+        self.loop_depth += 1
         cycle = Cycle(instruction, self.state.mark())
         initial = [self.state.lanes[cell] for cell in cells]
         cycle.cells = cells
@@ -126,6 +129,7 @@ class Flow:
         self.b.block.is_open = False
         self.b.enter(cycle.instruction.block)
         self.depth -= 1
+        self.loop_depth -= 1
         self.has_jumped = False
         cells: list[int] = []
         edges: list[Value] = [[] for _ in cycle.exits]
@@ -169,7 +173,7 @@ class Flow:
         target = self.b.target
         if hint is Hint.FLATTEN or not target.has_branches or self.depth >= target.max_nesting:
             return cost < _UNFLATTENABLE
-        return cost <= (0 if hint is Hint.BRANCH else _FLATTEN_COST)
+        return cost <= (0 if hint is Hint.BRANCH or not target.has_select else _FLATTEN_COST)
 
     def _flatten(self, branch: Branch) -> None:
         b = self.b
@@ -267,5 +271,5 @@ def _cost_of(block: Block) -> int:
         opcode = instruction.opcode
         if instruction.blocks or opcode is ir.STORE or (instruction.has_effect and opcode is not ir.DISCARD):
             return _UNFLATTENABLE
-        cost += _LOOKUP_COST if instruction.resources else 1
+        cost += _LOOKUP_COST if instruction.resources else 1 if len(instruction.lanes) < 2 else 2
     return cost

@@ -16,7 +16,7 @@ from tree_util.symbols import Function, Variable
 
 MAX_UNROLLED_TRIPS: Final = 1024
 # A loop is unrolled by choice when that makes at most this many operations. One that indexes an
-# array gains more, because its indices become constants.
+# array gains more, because its indices become constants, unless a jump puts each trip behind a guard.
 _UNROLLED_SIZE: Final = 24
 _UNROLLED_SIZE_WITH_INDICES: Final = 64
 
@@ -27,6 +27,7 @@ class LoopLowering(StatementLowering):
     ) -> None:
         super().__init__(builder, addressed, definitions)
         self._scanner = EffectScanner(definitions, MAX_INLINED_DEPTH)
+        self.outran_limit = False  # the last loop counted was still running at the limit
 
     def lower_loop(self, node: Loop) -> None:
         for statement in node.setup:
@@ -34,13 +35,14 @@ class LoopLowering(StatementLowering):
         self.b.span = node.span
         body = self._scanner.of_body(node)
         header = self._scanner.of_header(node)
-        must = node.hint is Hint.UNROLL or not self.b.target.has_loops
+        must = node.hint is Hint.UNROLL
         if must or body.indexes_objects:
             limit = node.unroll_limit or MAX_UNROLLED_TRIPS
         elif node.hint is Hint.LOOP:
             limit = 0
         else:
-            size = _UNROLLED_SIZE_WITH_INDICES if body.indexes_arrays else _UNROLLED_SIZE
+            gains_more = body.indexes_arrays and not node.body.features & feature.JUMP
+            size = _UNROLLED_SIZE_WITH_INDICES if gains_more else _UNROLLED_SIZE
             limit = max(1, size // (body.size + 1))
         trips = self._count_trips(node, body, header, limit)
         outer = self.frame
@@ -123,6 +125,7 @@ class LoopLowering(StatementLowering):
         scratch.is_open = False
         self.b.enter(block)
         is_cut_short = goes_on is self.b.true and len(trips) == node.unroll_limit > 0
+        self.outran_limit = goes_on is self.b.true and not is_cut_short
         return trips if goes_on is self.b.false or is_cut_short else None
 
     def _unroll_counted(self, node: Loop, trips: list[dict[int, Lane]]) -> None:

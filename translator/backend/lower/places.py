@@ -4,7 +4,7 @@ from enum import Enum
 
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.nodes import Lane, Register, Value
-from translator.layout import packing
+from translator.layout import packing, registers
 from translator.layout.records import BufferMember, Resource
 from tree_util import opcodes as op
 from tree_util.symbols import Variable
@@ -34,6 +34,7 @@ class Place:
         self.offset = offset
         self.moving: Lane | None = None  # the run-time part of the offset
         self.transposed = False
+        self.in_registers = False  # a uniform that is laid out for Direct3D 9
         self.choices: list[Choice] | None = None  # once set, it stands in for `offset`
         self.variable: Variable | None = None
         self.component = 0  # its first component in the variable; -1 after a run-time index
@@ -51,7 +52,10 @@ class Place:
     def offsets(self) -> list[int]:
         if self.space is Space.CELLS or self.space is Space.TEXEL:
             return list(range(self.offset, self.offset + self.type.components))
-        relative = packing.component_offsets(self.type, self.transposed, self.space is Space.BYTES)
+        if self.in_registers:
+            relative = registers.component_offsets(self.type, self.transposed)
+        else:
+            relative = packing.component_offsets(self.type, self.transposed, self.space is Space.BYTES)
         return [-1 if offset < 0 else self.offset + offset for offset in relative]
 
     def spelled_out(self, b: Builder) -> list[Choice]:
@@ -64,7 +68,10 @@ class Place:
         struct = self.type
         member = struct.members[position]
         if self.choices is None and self.space is not Space.CELLS:
-            self.offset += packing.member_offsets(struct, self.space is Space.BYTES)[position]
+            if self.in_registers:
+                self.offset += registers.member_offsets(struct)[position]
+            else:
+                self.offset += packing.member_offsets(struct, self.space is Space.BYTES)[position]
             self.transposed = member.qualifiers.transposed
         self._narrow(member.type, struct.offsets[position])
 
@@ -113,6 +120,8 @@ class Place:
 
     def _stride(self) -> int:
         tight = self.space is Space.BYTES
+        if self.type.is_array and self.in_registers:
+            return packing.ROW * registers.register_count(self.type.element, self.transposed)
         if self.type.is_array:
             return packing.array_stride(self.type.element, self.transposed, tight)
         return 4 * self.type.element.components if tight else 16

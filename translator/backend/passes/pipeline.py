@@ -14,6 +14,7 @@ from translator.backend.passes.legalise import legalise
 from translator.backend.passes.liveness import mark_live, remove_dead
 from translator.backend.passes.outputs import place_outputs
 from translator.backend.passes.packing import pack_instructions
+from translator.backend.passes.scheduling import schedule
 from translator.backend.passes.selection import select_instructions
 from translator.backend.target import Target
 from tree_util.module import Stage
@@ -32,7 +33,8 @@ def optimise(shader: Shader, target: Target, dump: Dump | None) -> None:
     if target.has_direct_outputs:
         place_outputs(shader, target.profile.stage)
     pack_instructions(shader.body)
-    show("packing", shader, dump)
+    schedule(shader.body)
+    show("packing and scheduling", shader, dump)
 
 
 def assign_registers(shader: Shader, dump: Dump | None) -> None:

@@ -16,6 +16,7 @@ _SATURABLE: Final = frozenset(
     {
         *(op.ADD, op.MULTIPLY, op.MAD, op.DIVIDE, op.MIN, op.MAX, op.DOT, op.SELECT, op.FRACT),
         *(op.FLOOR, op.CEIL, op.TRUNC, op.ROUND, op.SQRT, op.RSQRT, op.EXP2, op.LOG2, op.SIN, op.COS),
+        *(ir.RECIPROCAL, ir.MAGNITUDE, ir.CHOOSE, ir.BLEND),
     }
 )
 
