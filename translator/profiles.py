@@ -5,6 +5,14 @@ from typing import Final
 from tree_util.module import Stage
 
 _PREFIXES: Final = {Stage.VERTEX: "vs", Stage.FRAGMENT: "ps", Stage.GEOMETRY: "gs", Stage.COMPUTE: "cs"}
+_MODERN: Final = ("4_0", "4_1", "5_0")
+_LEVEL_9: Final = ("4_0_level_9_1", "4_0_level_9_3")
+_MODELS: Final[dict[Stage, tuple[str, ...]]] = {
+    Stage.VERTEX: ("2_0", "2_a", "3_0", *_LEVEL_9, *_MODERN),
+    Stage.FRAGMENT: ("2_0", "2_a", "2_b", "3_0", *_LEVEL_9, *_MODERN),
+    Stage.GEOMETRY: _MODERN,
+    Stage.COMPUTE: _MODERN,
+}
 
 
 class Profile:
@@ -16,9 +24,10 @@ class Profile:
         self.major = int(model[0])
         self.minor = int(model[2]) if model[2].isdigit() else 1  # Direct3D 9 writes 2_a and 2_b as 2.1
         self.version = self.major * 10 + self.minor
+        self.is_level_9 = model in _LEVEL_9  # its bytecode holds model 2 code too
 
 
 PROFILES: Final = {
     profile.name: profile
-    for profile in [Profile(stage, model) for stage in Stage for model in ("4_0", "4_1", "5_0")]
+    for profile in [Profile(stage, model) for stage, models in _MODELS.items() for model in models]
 }

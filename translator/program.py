@@ -131,7 +131,11 @@ class Program:
             return None
         with compiling(module.sources):
             return compile_module(
-                module, Profile(module.stage, model), max_steps=self._linkage.limits.max_steps, dump=dump
+                module,
+                Profile(module.stage, model),
+                max_steps=self._linkage.limits.max_steps,
+                dump=dump,
+                models=MODELS,
             ).bytecode
 
     def _lowering(self, model: str) -> Lowering:

@@ -2,6 +2,8 @@
 
 from translator.backend.lower.entry import lower_module
 from translator.backend.passes.pipeline import Dump, assign_registers, optimise
+from translator.backend.sm2.capabilities import Misfit, higher_profiles
+from translator.backend.sm2.compile import Direct3D9Job
 from translator.backend.sm4.container import write_container
 from translator.backend.sm4.encoder import encode
 from translator.backend.target import Target
@@ -11,6 +13,7 @@ from translator.layout.records import Interface
 from translator.options import DEFAULT_LIMITS
 from translator.profiles import Profile
 from tree_util.module import Module
+from tree_util.spans import SourceError
 
 
 class Compiled:
@@ -26,11 +29,36 @@ def compile_module(
     max_steps: int = DEFAULT_LIMITS.max_steps,
     ieee_strict: bool = False,
     dump: Dump | None = None,
+    models: tuple[str, ...] | None = None,
 ) -> Compiled:
-    target = Target(profile)
+    """`models` are those that a refusal may suggest instead; by default, every one."""
+    try:
+        return _compile(module, profile, max_steps, ieee_strict, dump)
+    except Misfit as misfit:
+        advice = "no higher profile of this kind takes it"
+        for higher in higher_profiles(profile):
+            if models is None or higher.model in models:
+                try:
+                    _compile(module, higher, max_steps, ieee_strict, None)
+                except SourceError:
+                    continue
+                advice = f"the lowest profile that takes it is {higher.name}"
+                break
+        raise SourceError(f"{misfit.message}; {advice}", misfit.span, misfit.code) from None
+
+
+def _compile(
+    module: Module, profile: Profile, max_steps: int, ieee_strict: bool, dump: Dump | None
+) -> Compiled:
     interface = lay_out(module, profile)
+    if profile.major < 4:
+        return Compiled(Direct3D9Job(module, ieee_strict, max_steps, dump).run(profile, interface), interface)
+    target = Target(profile)
     shader = lower_module(module, interface, target, ieee_strict, max_steps)
     optimise(shader, target, dump)
     assign_registers(shader, dump)
     bind(interface, module, profile)
-    return Compiled(write_container(profile, interface, encode(shader, target)), interface)
+    level_9 = b""
+    if profile.is_level_9:
+        level_9 = Direct3D9Job(module, ieee_strict, max_steps, dump).run(profile, interface)
+    return Compiled(write_container(profile, interface, encode(shader, target), level_9), interface)

@@ -1,0 +1,184 @@
+"""Loops for Direct3D 9, where each has a count of at most 255 and `break` is not always allowed.
+
+A counted loop opens with a branch on a COUNTER register, which is its only exit. Leaving it early
+sets a flag, as in an unrolled loop, and the remaining trips do nothing.
+"""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import Bank, Register
+from translator.backend.lower.effects import Effects
+from translator.backend.lower.flow import Cycle
+from translator.backend.lower.loops import MAX_UNROLLED_TRIPS, LoopLowering
+from translator.backend.lower.statements import Frame
+from tree_util import features as feature
+from tree_util import opcodes as op
+from tree_util.nodes import Constant, Declare, Hint, Increment, Loop, Operation, Symbol
+from tree_util.spans import SourceError
+from tree_util.types import Kind
+
+MAX_COUNT: Final = 255
+_MAX_TRIPS: Final = MAX_COUNT * MAX_COUNT  # of two loops, one inside the other
+
+
+class CountedLoopLowering(LoopLowering):
+    def lower_loop(self, node: Loop) -> None:
+        for statement in node.setup:
+            self.lower_statement(statement)
+        self.b.span = node.span
+        body = self._scanner.of_body(node)
+        header = self._scanner.of_header(node)
+        room = self.b.target.max_loop_nesting - self.flow.loop_depth
+        must = node.hint is Hint.UNROLL or body.indexes_objects or room == 0
+        limit = (node.unroll_limit or MAX_UNROLLED_TRIPS) if must or room == 1 else _MAX_TRIPS
+        self.outran_limit = False
+        trips = self._count_trips(node, body, header, limit) if header.written else None
+        is_long = self.outran_limit
+        outer = self.frame
+        self.frame = self.new_frame(outer)
+        self.frame.takes_break = True
+        is_kept = False
+        if trips is not None and (must or self._prefers_unrolling(node, body, len(trips), room)):
+            self._unroll_counted(node, trips)
+        elif must or (is_long and room == 1):
+            self._unroll_nested(node, limit)
+        else:
+            header.include(body)
+            is_kept = self._keep_any(node, header, _MAX_TRIPS if is_long else len(trips or []), is_long)
+        self.frame = outer
+        if is_kept and node.features & feature.RETURN and outer.outer is not None:
+            function = self.function_frame()
+            self.jump_if(self.state.lanes[function.flag], function)
+
+    def _prefers_unrolling(self, node: Loop, body: Effects, trips: int, room: int) -> bool:
+        if trips < 2 or (trips > MAX_COUNT and room == 1):
+            return True
+        target = self.b.target
+        size = target.unrolled_size_with_indices if body.indexes_arrays else target.unrolled_size
+        return node.hint is not Hint.LOOP and trips * (body.size + 1) <= size
+
+    def _keep_any(self, node: Loop, effects: Effects, trips: int, is_long: bool) -> bool:
+        """`trips` is 0 when it is not known. Gives whether the loop is left by real jumps."""
+        may_break = self.b.target.has_break and not effects.takes_gradients
+        returns = node.features & feature.RETURN != 0
+        if returns and self._is_in_breaking_loop():
+            if trips > MAX_COUNT:
+                message = f"a loop of over {MAX_COUNT} iterations cannot return from inside another loop"
+                raise SourceError(message, node.span, 3511)
+            self._keep(node, effects)
+            return True
+        uniform = None if trips else self._uniform_count(node)
+        breaks = node.body.features & feature.BREAK != 0 and not returns
+        if uniform is not None:
+            self._repeat(node, effects, [uniform], False)
+        elif may_break and (not trips or (breaks and trips <= MAX_COUNT)):
+            self._keep(node, effects)
+            return True
+        elif not trips and not self.b.target.has_break:
+            self._unroll_nested(node, MAX_UNROLLED_TRIPS)
+        else:
+            counts = _factors(trips or MAX_COUNT)
+            is_exact = not is_long and trips == (counts[0] * counts[1] if len(counts) > 1 else counts[0])
+            counters = [Register(Bank.COUNTER, count, self.b.shader.new_number()) for count in counts]
+            self._repeat(node, effects, counters, not is_exact)
+        return False
+
+    def _is_in_breaking_loop(self) -> bool:
+        frame: Frame | None = self.frame
+        while frame is not None and frame.cycle is None:
+            frame = frame.outer
+        return frame is not None
+
+    def _uniform_count(self, node: Loop) -> Register | None:
+        """For `for (int i = 0; i < n; i++)`, where `n` is an integer uniform that the hardware can count."""
+        test, step = node.condition, node.step
+        if len(node.setup) != 1 or not isinstance(test, Operation) or not isinstance(step, Increment):
+            return None
+        start = node.setup[0]
+        if (
+            not isinstance(start, Declare)
+            or not isinstance(start.value, Constant)
+            or start.value.values != [0]
+        ):
+            return None
+        if test.opcode is not op.LESS or step.opcode is not op.ADD:
+            return None
+        for counter in (test.operands[0], step.target):
+            if not isinstance(counter, Symbol) or counter.variable is not start.variable:
+                return None
+        bound = test.operands[1]
+        if not isinstance(bound, Symbol) or start.variable in self._scanner.of_body(node).written:
+            return None
+        member = self.b.shader.interface.members.get(bound.variable)
+        if member is None or bound.variable in self.variables.cells or not self.b.target.has_typed_registers:
+            return None
+        if not bound.type.is_scalar or bound.type.kind is not Kind.INT:
+            return None
+        register = Register(Bank.COUNTER, 0, self.b.shader.new_number())
+        register.member = member
+        return register
+
+    def _repeat(self, node: Loop, effects: Effects, counters: list[Register], tests: bool) -> None:
+        """With `tests`, the condition may end the loop before its count does."""
+        state, flow = self.state, self.flow
+        cells = self._carried_cells(node, effects, tests)
+        objects = {cell: state.lanes[cell] for cell in cells if state.lanes[cell].opcode is ir.OBJECT}
+        self.b.span = node.span
+        cycles: list[Cycle] = []
+        for counter in counters:
+            cycles.append(flow.begin_loop([cell for cell in cells if cell not in objects]))
+            expiry = flow.begin_if(self.b.read(counter, 0, Kind.BOOL))
+            flow.leave(cycles[-1])
+            flow.end_if(expiry)
+        guard = self.begin_guard()
+        if tests and node.tests_first:
+            self.jump_if(self.b.invert(self._test(node)), self.frame)
+        if not self.has_left():
+            inner = self.begin_guard()
+            self._run_body(node)
+            if tests and not node.tests_first and not self.has_left():
+                last = self.begin_guard()
+                self.jump_if(self.b.invert(self._test(node)), self.frame)
+                self.end_guard(last)
+            self.end_guard(inner)
+        self.end_guard(guard)
+        for cell, lane in objects.items():
+            if state.lanes[cell] is not lane:
+                raise SourceError("a texture or sampler cannot change inside a loop", node.span)
+        for cycle in reversed(cycles):
+            flow.repeat(cycle, True)
+            flow.end_loop(cycle)
+
+    def _carried_cells(self, node: Loop, effects: Effects, tests: bool) -> list[int]:
+        cells: list[int] = []
+        for variable in effects.written:
+            first = self.variables.cells.get(variable, -1)
+            if first >= 0:
+                cells += range(first, first + variable.type.components)
+        if node.features & feature.RETURN:
+            frame: Frame | None = self.frame
+            while frame is not None:
+                cells.append(frame.flag)
+                frame = frame.outer
+            for cell in self.result_cells():
+                cells.append(cell)
+                if self.state.lanes[cell] is self.b.undefined:  # the validator refuses to read it
+                    self.state.set(cell, self.b.false)
+        elif tests or node.body.features & feature.BREAK:
+            cells.append(self.frame.flag)
+        return cells
+
+    def _lower_discard(self) -> None:
+        """Every loop ends by itself, so a discarded pixel need not leave one."""
+        self.flow.discard(self.b.true)
+
+
+def _factors(trips: int) -> list[int]:
+    """Counts whose product is `trips`, or if there are none, a little more."""
+    if trips <= MAX_COUNT:
+        return [trips]
+    for inner in range(MAX_COUNT, 0, -1):
+        if trips % inner == 0 and trips // inner <= MAX_COUNT:
+            return [trips // inner, inner]
+    return [trips // MAX_COUNT + 1, MAX_COUNT]

@@ -1,0 +1,122 @@
+"""The IR's arithmetic in the instructions that Direct3D 9 has. Integers are whole floats."""
+
+import math
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import Lane, Value
+from translator.backend.sm2.capabilities import Misfit
+from translator.backend.sm2.conditions import Conditions
+from tree_util import opcodes as op
+from tree_util.opcodes import Opcode
+from tree_util.types import Kind
+
+_TURN: Final = 2 * math.pi
+# Least-squares fits in t squared for |t| <= 0.5. They give sin(2 pi t) to 6e-6 and cos(2 pi t) to 8e-7.
+_SINE: Final = [32.7685261, -74.4707894, 81.3654677, -41.3311211, 6.28305406]
+_COSINE: Final = [-21.070905, 58.7903792, -85.2715996, 64.9286557, -19.7389803, 0.999999211]
+_NEVER_NEGATIVE: Final = (op.ABS, ir.MAGNITUDE, op.SATURATE, op.FRACT, op.EXP2, op.RSQRT)
+_DERIVATIVES: Final = {op.DDX: op.DDX, op.DDY: op.DDY, op.DDX_COARSE: op.DDX, op.DDY_COARSE: op.DDY}
+
+
+class Arithmetic(Conditions):
+    def unary(self, opcode: Opcode, x: Value) -> Value:
+        b = self.b
+        if opcode is ir.MOVE or opcode is ir.TO_FLOAT:
+            return x
+        if opcode is op.FRACT or opcode is op.RSQRT or opcode is op.EXP2 or opcode is op.LOG2:
+            return b.unary(opcode, x)
+        if opcode is op.SATURATE:
+            if self.target.has_saturate:
+                return b.unary(opcode, x)
+            return self.native(op.MIN, self.native(op.MAX, x, [self.zero] * len(x)), [self.one] * len(x))
+        if opcode is op.SQRT:
+            return self._reciprocal(b.unary(op.RSQRT, x))
+        if opcode is op.FLOOR or opcode is ir.TO_UINT:
+            return self._floor(x)
+        if opcode is op.CEIL:
+            return b.add(x, b.unary(op.FRACT, b.negate(x)))
+        if opcode is op.ROUND:
+            return self._floor(b.add(x, b.reals(0.5)))
+        if opcode is op.TRUNC or opcode is ir.TO_INT:
+            if all([lane.opcode in _NEVER_NEGATIVE for lane in x]):
+                return self._floor(x)
+            return self._with_sign_of(self._floor(self.absolute(x)), x)
+        if opcode is op.SIN or opcode is op.COS:
+            return self._wave(opcode is op.SIN, x)
+        if opcode in _DERIVATIVES and self.target.has_gradients:
+            return b.unary(_DERIVATIVES[opcode], x)
+        raise self._missing(opcode)
+
+    def binary(self, opcode: Opcode, kind: Kind, x: Value, y: Value) -> Value:
+        b = self.b
+        if opcode is op.ADD or opcode is op.MULTIPLY:
+            return b.binary(opcode, x, y)
+        if opcode is op.MIN or opcode is op.MAX:
+            return b.binary(opcode, x, y) if self.target.has_saturate else self.native(opcode, x, y)
+        if opcode is op.DIVIDE and kind is Kind.FLOAT:
+            return b.multiply(x, self._reciprocal(y))
+        if opcode is op.DIVIDE or opcode is op.REMAINDER:
+            return self._divide_whole(opcode, kind is Kind.INT, x, y)
+        raise self._missing(opcode)
+
+    def dot(self, x: Value, y: Value) -> Value:
+        b = self.b
+        if len(x) > 2:
+            terms = [i for i in range(len(x)) if x[i] is not self.zero and y[i] is not self.zero]
+            if len(terms) != 2:
+                return b.dot(x, y)
+            x, y = [x[i] for i in terms], [y[i] for i in terms]
+        # `dp2add` takes two slots as well, and a constant, and has swizzles to fit.
+        return b.mad(x[1:], y[1:], b.multiply(x[:1], y[:1]))
+
+    def _missing(self, opcode: Opcode) -> Misfit:
+        return Misfit(self.target.lacks(f"'{opcode.name}'"), self.b.span, 4532)
+
+    def _floor(self, x: Value) -> Value:
+        return self.b.subtract(x, self.b.unary(op.FRACT, x))
+
+    def _with_sign_of(self, size: Value, x: Value) -> Value:
+        return self.select(self.compare(op.LESS, x, [self.zero]), self.b.negate(size), size)
+
+    def _reciprocal(self, x: Value) -> Value:
+        b = self.b
+        b.start_vector()
+        return [
+            b.binary_lane(op.DIVIDE, Kind.FLOAT, self.one, lane)
+            if lane.opcode is ir.CONSTANT
+            else b.compute(ir.RECIPROCAL, Kind.FLOAT, lane, None, None)
+            for lane in x
+        ]
+
+    def _divide_whole(self, opcode: Opcode, is_signed: bool, x: Value, y: Value) -> Value:
+        """The added half keeps the rounding of the reciprocal from reaching a whole number."""
+        b = self.b
+        top, bottom = (self.absolute(x), self.absolute(y)) if is_signed else (x, y)
+        quotient = self._floor(b.multiply(b.add(top, b.reals(0.5)), self._reciprocal(bottom)))
+        if opcode is op.REMAINDER:
+            rest = b.subtract(top, b.multiply(quotient, bottom))
+            return self._with_sign_of(rest, x) if is_signed else rest
+        return self._with_sign_of(quotient, x if bottom == y else b.multiply(x, y)) if is_signed else quotient
+
+    def _wave(self, is_sine: bool, x: Value) -> Value:
+        b = self.b
+        turns = b.mad(x, b.reals(1 / _TURN), b.reals(0.5))
+        phase = b.unary(op.FRACT, turns)
+        if self.target.has_pure_sincos:
+            # Taking whole turns away leaves a small angle as it is.
+            angles = b.mad(b.subtract(turns, phase), b.reals(-_TURN), x)
+        elif len(set(x)) == 1:
+            angles = b.mad(phase, b.reals(_TURN), b.reals(-math.pi))
+        else:  # `sincos` takes eight slots for each lane
+            t = b.add(phase, b.reals(-0.5))
+            square = b.multiply(t, t)
+            coefficients = _SINE if is_sine else _COSINE
+            total = b.reals(coefficients[0])
+            for coefficient in coefficients[1:]:
+                total = b.mad(square, total, b.reals(coefficient))
+            return b.multiply(total, t) if is_sine else total
+        return [self._cos_sin(angle)[int(is_sine)] for angle in angles]
+
+    def _cos_sin(self, angle: Lane) -> Value:
+        return self.b.pure(ir.COS_SIN, Kind.FLOAT, [[angle]], 2, []).lanes

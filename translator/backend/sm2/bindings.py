@@ -1,0 +1,130 @@
+"""What the finished IR uses of its interface, and which register each of those things has."""
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.nodes import Bank, Instruction, Lane, Register
+from translator.backend.sm2.capabilities import Capabilities, Misfit
+from translator.layout.records import BufferMember, Element, Resource
+from tree_util.spans import SourceError, Span
+
+
+class Sampler:
+    """A combined sampler, or a texture with the sampler state that reads it."""
+
+    def __init__(self, resources: list[Resource], type: int, span: Span) -> None:
+        self.state = resources[-1]
+        self.texture = resources[0] if len(resources) > 1 else None
+        self.type = type  # see `isa.SAMPLER_TYPES`
+        self.span = span  # of its first lookup
+        self.slot = -1
+
+
+class Port:
+    """An input or output register."""
+
+    def __init__(self, file: int, index: int, usage: str, usage_index: int) -> None:
+        self.file = file
+        self.index = index
+        self.usage = usage  # empty where a declaration names none
+        self.usage_index = usage_index
+        self.is_centroid = False
+        self.is_scalar = False  # an output that has no write mask
+        self.mask = 0  # an output's declared components
+
+
+class Bindings:
+    def __init__(self, code: list[Instruction], target: Capabilities) -> None:
+        self.target = target
+        self.read_rows: dict[BufferMember, dict[int, int]] = {}  # the components read, by row in the buffer
+        self.is_indexed = False
+        self.counts: list[BufferMember] = []  # the uniforms that count a loop
+        self.has_table = False
+        self.read_inputs: set[Element] = set()
+        self.samplers: dict[tuple[Resource, Resource], Sampler] = {}  # in the order of first use
+        # Chosen by `registers.bind_registers` or `level9.bind_level_9`:
+        self.constants: dict[BufferMember, dict[int, int]] = {}  # the register of each row that is read
+        self.integers: dict[BufferMember, int] = {}
+        self.booleans: dict[BufferMember, int] = {}
+        self.taken: set[int] = set()  # float registers
+        self.taken_integers: set[int] = set()
+        self.table = 0  # the first register of the constant arrays
+        self.inputs: dict[Element, Port] = {}
+        self.outputs: dict[Element, Port] = {}
+        for instruction in code:
+            self._survey(instruction)
+
+    def sampler_of(self, lookup: Instruction) -> Sampler:
+        return self.samplers[lookup.resources[0], lookup.resources[-1]]
+
+    def take_constants(self, count: int, name: str, span: Span) -> int:
+        first = first_gap(self.taken, count)
+        self.check_constants(first + count, name, span)
+        self.taken.update(range(first, first + count))
+        return first
+
+    def check_constants(self, end: int, name: str, span: Span) -> None:
+        target = self.target
+        if end > target.max_constants:
+            message = f"{name} needs constant register c{end - 1}, and {target.profile.name} has"
+            raise Misfit(f"{message} {target.max_constants} constant registers", span, 4507)
+
+    def check_sampler(self, sampler: Sampler) -> None:
+        target = self.target
+        if sampler.slot >= target.max_samplers:
+            message = f"'{sampler.state.name}' needs sampler s{sampler.slot}, and {target.profile.name} has"
+            raise Misfit(f"{message} {target.max_samplers} samplers", sampler.span, 4510)
+
+    def _survey(self, instruction: Instruction) -> None:
+        if instruction.opcode.per_component:
+            for lane in instruction.lanes:
+                self._read(lane.a)
+                self._read(lane.b)
+                self._read(lane.c)
+        for operand in instruction.operands:
+            for lane in operand:
+                self._read(lane)
+        if instruction.resources:
+            key = (instruction.resources[0], instruction.resources[-1])
+            sampler = self.samplers.setdefault(
+                key, Sampler(instruction.resources, instruction.channel, instruction.span)
+            )
+            if sampler.type != instruction.channel:
+                message = f"'{sampler.state.name}' is used with textures of two dimensions"
+                raise SourceError(message, instruction.span, 4539)
+
+    def _read(self, lane: Lane | None) -> None:
+        if lane is None:
+            return
+        lane = lane.unmodified
+        register = lane.register
+        if lane.opcode is not ir.READ or register is None:
+            return
+        if register.element is not None:
+            self.read_inputs.add(register.element)
+        elif register.bank is Bank.TABLE:
+            self.has_table = True
+        elif register.member is not None:
+            self._read_uniform(lane, register, register.member)
+
+    def _read_uniform(self, lane: Lane, register: Register, member: BufferMember) -> None:
+        if register.bank is Bank.COUNTER:
+            if member not in self.counts:
+                self.counts.append(member)
+            return
+        rows = self.read_rows.setdefault(member, {})
+        if lane.a is not None:
+            self.is_indexed = True
+            all_rows = range(member.offset // 16, (member.offset + member.size + 15) // 16)
+            if len(rows) < len(all_rows):
+                self.check_constants(len(all_rows), f"'{member.variable.name}'", member.variable.span)
+                for row in all_rows:
+                    rows.setdefault(row, 0)
+        rows[register.index] = rows.get(register.index, 0) | 1 << lane.component
+
+
+def first_gap(taken: set[int], count: int) -> int:
+    start = index = 0
+    while index < start + count and index <= max(taken, default=-1):
+        if index in taken:
+            start = index + 1
+        index += 1
+    return start

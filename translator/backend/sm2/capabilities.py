@@ -1,0 +1,105 @@
+"""What each Direct3D 9 profile can do.
+
+Sources: Microsoft's "Shader Model 2" and "Shader Model 3" references, and the verdicts of its assembler.
+"""
+
+from typing import Final
+
+from translator.backend.target import Target
+from translator.profiles import PROFILES, Profile
+from tree_util.module import Stage
+from tree_util.spans import SourceError
+
+_UNLIMITED: Final = 1 << 30
+_MODEL_3_SLOTS: Final = 32768  # the most that a device may offer; it must offer 512
+
+
+class Misfit(SourceError):
+    """The shader is valid, but needs more than this profile has."""
+
+
+class _Row:
+    def __init__(
+        self, temps: int, constants: int, samplers: int, slots: int, loop_nesting: int, features: str
+    ) -> None:
+        self.temps = temps
+        self.constants = constants
+        self.samplers = samplers
+        self.slots = slots
+        self.loop_nesting = loop_nesting
+        self.features = features.split()
+
+
+_ROWS: Final = {
+    "vs_2_0": _Row(12, 256, 0, 256, 1, "swizzles"),
+    "vs_2_a": _Row(13, 256, 0, 256, 4, "swizzles branches"),
+    "vs_3_0": _Row(32, 256, 4, _MODEL_3_SLOTS, 4, "swizzles branches"),
+    "ps_2_0": _Row(12, 32, 16, 96, 0, "phases split_slots"),
+    "ps_2_a": _Row(22, 32, 16, 512, 0, "swizzles gradients"),
+    "ps_2_b": _Row(32, 32, 16, 512, 0, "phases"),
+    "ps_3_0": _Row(32, 224, 16, _MODEL_3_SLOTS, 4, "swizzles gradients branches"),
+    "vs_4_0_level_9_1": _Row(12, 256, 0, 256, 1, "swizzles"),
+    "vs_4_0_level_9_3": _Row(32, 256, 0, 256, 4, "swizzles branches"),
+    "ps_4_0_level_9_1": _Row(12, 32, 16, 96, 0, "phases split_slots"),
+    "ps_4_0_level_9_3": _Row(32, 32, 16, 512, 0, "swizzles gradients"),
+}
+
+
+class Capabilities(Target):
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        row = _ROWS[profile.name]
+        self.is_vertex = profile.stage is Stage.VERTEX
+        self.major = 2 if profile.is_level_9 else profile.major
+        self.minor = int(profile.model.endswith("_3")) if profile.is_level_9 else profile.minor
+        self.version_token = (0xFFFE if self.is_vertex else 0xFFFF) << 16 | self.major << 8 | self.minor
+        is_model_3 = self.major == 3
+        is_model_2_pixel = not is_model_3 and not self.is_vertex
+
+        self.has_integers = False
+        self.has_branches = "branches" in row.features
+        self.has_break = self.has_branches
+        self.has_select = not self.is_vertex  # `cmp`; a vertex shader has `slt` and `sge` instead
+        self.has_counted_loops = True
+        self.has_typed_registers = not profile.is_level_9
+        self.has_indexable_temps = False
+        self.has_indexable_constants = self.is_vertex
+        self.has_direct_outputs = not is_model_2_pixel  # otherwise by one whole `mov` with no swizzle
+        self.has_arbitrary_swizzle = "swizzles" in row.features
+        self.has_gradients = "gradients" in row.features
+        self.has_level_lookup = is_model_3
+        self.has_free_lookups = is_model_3  # their coordinate takes a swizzle and their result a mask
+        self.has_absolute_modifier = is_model_3
+        self.has_saturate = is_model_3 or not self.is_vertex
+        self.has_pure_sincos = is_model_3  # otherwise it reads two constants and spoils x, y and z
+
+        self.max_temps = row.temps
+        self.max_constants = row.constants
+        self.max_samplers = row.samplers
+        self.max_inputs = 16 if self.is_vertex else 10
+        self.max_outputs = 12
+        self.max_slots = row.slots
+        self.max_arithmetic_slots = 64 if "split_slots" in row.features else _UNLIMITED
+        self.max_texture_slots = 32 if "split_slots" in row.features else _UNLIMITED
+        self.max_lookup_order = 3 if "phases" in row.features else _UNLIMITED
+        self.has_phases = "phases" in row.features
+        self.max_constant_reads = 3 if is_model_3 else 2  # by one instruction, all of one register
+        self.max_nesting = 24
+        self.max_loop_nesting = row.loop_nesting
+        self.max_static_flow = _UNLIMITED if is_model_3 else 16  # loops and branches on constants
+
+        # A pixel shader indexes by selects, so a loop that indexes gains much from unrolling.
+        self.unrolled_size = 64 if is_model_3 else 256
+        self.unrolled_size_with_indices = 256 if self.is_vertex else 8192
+
+    def lacks(self, what: str) -> str:
+        return f"{self.profile.name} has no {what}"
+
+
+def higher_profiles(profile: Profile) -> list[Profile]:
+    """Those of the same stage and API that could take what `profile` cannot, lowest first."""
+    models = ["4_0_level_9_1", "4_0_level_9_3", "4_0"] if profile.is_level_9 else ["2_0", "2_b", "2_a", "3_0"]
+    # Neither of ps_2_a and ps_2_b has all that the other has.
+    higher = ["2_b", "3_0"] if profile.model == "2_a" else models[models.index(profile.model) + 1 :]
+    names = [f"{profile.prefix}_{model}" for model in higher]
+    return [PROFILES[name] for name in names if name in PROFILES]

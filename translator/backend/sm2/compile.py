@@ -1,0 +1,114 @@
+"""The steps from a module to Direct3D 9 tokens, and the search for a way to make a shader fit."""
+
+from translator.backend.chunk import pack_words
+from translator.backend.ir.nodes import Shader
+from translator.backend.lower.entry import lower_module
+from translator.backend.passes.coalescing import coalesce
+from translator.backend.passes.copies import sequence_copies
+from translator.backend.passes.intervals import measure_intervals
+from translator.backend.passes.legalise import legalise
+from translator.backend.passes.liveness import mark_live, remove_dead
+from translator.backend.passes.pipeline import Dump, optimise, show
+from translator.backend.sm2 import isa
+from translator.backend.sm2.allocation import allocate
+from translator.backend.sm2.bindings import Bindings
+from translator.backend.sm2.capabilities import Capabilities, Misfit
+from translator.backend.sm2.constant_table import write_constant_table
+from translator.backend.sm2.encoder import encode
+from translator.backend.sm2.expansion import expand
+from translator.backend.sm2.legaliser import legalise_operations
+from translator.backend.sm2.level9 import add_position_offset, bind_level_9, write_level_9
+from translator.backend.sm2.literals import Literals
+from translator.backend.sm2.reader import Program
+from translator.backend.sm2.registers import bind_registers
+from translator.backend.sm2.scheduling import schedule
+from translator.backend.sm2.selection import select_operations
+from translator.backend.sm2.shaping import flatten, shape_operands
+from translator.backend.sm2.slots import Slots
+from translator.layout.records import Interface
+from translator.profiles import Profile
+from tree_util import features as feature
+from tree_util.module import Module
+from tree_util.spans import Span
+
+
+class Direct3D9Job:
+    def __init__(self, module: Module, is_exact: bool, max_steps: int, dump: Dump | None) -> None:
+        self._module = module
+        self._is_exact = is_exact
+        self._max_steps = max_steps
+        self._dump = dump
+
+    def run(self, profile: Profile, interface: Interface) -> bytes:
+        """The bytecode, or for a level 9 profile the Aon9 chunk. A misfit is that of the last attempt."""
+        has_loops = any([definition.body.features & feature.LOOP for definition in self._module.definitions])
+        misfit: Misfit | None = None
+        for keeps_loops in (False, True):
+            target = Capabilities(profile)
+            if keeps_loops:
+                if not has_loops or not target.max_loop_nesting:
+                    break
+                target.unrolled_size = target.unrolled_size_with_indices = 0
+            lowered = lower_module(self._module, interface, target, self._is_exact, self._max_steps)
+            show("lowering", lowered, self._dump)
+            mark_live(lowered)
+            remove_dead(lowered.body)
+            for is_scheduled in (False, True):
+                try:
+                    return self._attempt(lowered, target, is_scheduled)
+                except Misfit as error:
+                    misfit = error
+                    if error.code not in (4505, 5775):  # only registers depend on the order
+                        break
+        assert misfit is not None
+        raise misfit
+
+    def _attempt(self, lowered: Shader, target: Capabilities, is_scheduled: bool) -> bytes:
+        shader = expand(lowered, target, self._max_steps)
+        span = shader.entry.function.span
+        if target.profile.is_level_9 and target.is_vertex:
+            add_position_offset(shader, target)
+        optimise(shader, target, self._dump)
+        if not target.has_direct_outputs:
+            shape_operands(shader, target)
+        if is_scheduled:
+            schedule(shader.body, target)
+        self._assign_registers(shader, target)
+        bindings = Bindings(flatten(shader.body, []), target)
+        if target.profile.is_level_9:
+            mappings = bind_level_9(bindings, shader.interface)
+            return write_level_9(mappings, self._tokens(shader, bindings, []), target)
+        constants = bind_registers(bindings, shader.interface)
+        return pack_words(self._tokens(shader, bindings, write_constant_table(constants, target, span)))
+
+    def _assign_registers(self, shader: Shader, target: Capabilities) -> None:
+        legalise(shader)
+        show("legalising", shader, self._dump)
+        coalesce(measure_intervals(shader))
+        allocate(shader, flatten(shader.body, []), target)
+        sequence_copies(shader)
+        show("allocation", shader, self._dump)
+
+    def _tokens(self, shader: Shader, bindings: Bindings, comment: list[int]) -> list[int]:
+        target, span = bindings.target, shader.entry.function.span
+        literals = Literals(bindings)
+        if bindings.has_table:
+            bits = [lane.bits for lane in shader.table]
+            rows = [bits[i : i + 4] for i in range(0, len(bits), 4)]
+            bindings.table = literals.define(rows, "a constant array", span)
+        scratch = legalise_operations(select_operations(shader, bindings, literals), target, literals)
+        tokens = [target.version_token, *comment, *encode(scratch.code, bindings, literals), isa.END]
+        slots = Slots(Program(tokens))
+        _check(
+            slots.arithmetic, target.max_arithmetic_slots, "arithmetic instruction slots", target, span, 5608
+        )
+        _check(slots.texture, target.max_texture_slots, "texture instruction slots", target, span, 5608)
+        _check(slots.total, target.max_slots, "instruction slots", target, span, 5609)
+        _check(slots.flow, target.max_static_flow, "static flow control instructions", target, span, 5609)
+        _check(scratch.temps, target.max_temps, "temporary registers", target, span, 4505)
+        return tokens
+
+
+def _check(needed: int, limit: int, noun: str, target: Capabilities, span: Span, code: int) -> None:
+    if needed > limit:
+        raise Misfit(f"this needs {needed} {noun}, and {target.profile.name} has {limit}", span, code)

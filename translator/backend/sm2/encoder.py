@@ -1,0 +1,103 @@
+"""Encodes legal operations as tokens, after the definitions and declarations that they need."""
+
+from translator.backend.sm2 import isa
+from translator.backend.sm2.bindings import Bindings, Port
+from translator.backend.sm2.capabilities import Capabilities
+from translator.backend.sm2.code import FULL, UNREAD, Operation, Source, mask_of
+from translator.backend.sm2.isa import Form, register_token
+from translator.backend.sm2.literals import FREE, Literals
+from translator.backend.sm2.swizzles import native_swizzle
+from translator.layout.usages import USAGES
+
+
+def encode(code: list[Operation], bindings: Bindings, literals: Literals) -> list[int]:
+    """Everything between the version token and the end token."""
+    tokens: list[int] = []
+    for register in sorted(literals.rows):
+        values = [0 if bits == FREE else bits for bits in literals.rows[register]]
+        tokens += _instruction(isa.DEF, 0, [_destination(isa.CONSTANT, register, FULL), *values])
+    for count, register in literals.counts.items():
+        tokens += _instruction(isa.DEFI, 0, [_destination(isa.INTEGER, register, FULL), count, 0, 0, 0])
+    tokens += _declare_inputs(code, bindings)
+    for slot, type in sorted([(sampler.slot, sampler.type) for sampler in bindings.samplers.values()]):
+        tokens += _instruction(
+            isa.DCL, 0, [isa.PARAMETER | type << 27, _destination(isa.SAMPLER, slot, FULL)]
+        )
+    for port in bindings.outputs.values():
+        if port.usage:
+            tokens += _declaration(port, port.mask)
+    for operation in code:
+        tokens += _instruction(operation.form, operation.control, _parameters(operation))
+    return tokens
+
+
+def _instruction(form: Form, control: int, parameters: list[int]) -> list[int]:
+    return [form.code | control << 16 | len(parameters) << 24, *parameters]
+
+
+def _destination(file: int, index: int, mask: int) -> int:
+    return register_token(file, index) | mask << 16
+
+
+def _declaration(port: Port, mask: int) -> list[int]:
+    usage = USAGES.index(port.usage) | port.usage_index << 16 if port.usage else 0
+    register = _destination(port.file, port.index, mask) | (isa.CENTROID if port.is_centroid else 0)
+    return _instruction(isa.DCL, 0, [isa.PARAMETER | usage, register])
+
+
+def _declare_inputs(code: list[Operation], bindings: Bindings) -> list[int]:
+    masks: dict[tuple[int, int], int] = {}
+    for operation in code:
+        for source in operation.sources:
+            if source.file != isa.TEMP and source.file != isa.CONSTANT:
+                key = (source.file, source.index)
+                masks[key] = masks.get(key, 0) | mask_of(source.components)
+    tokens: list[int] = []
+    for port in bindings.inputs.values():
+        mask = masks.pop((port.file, port.index), 0)
+        if mask:
+            tokens += _declaration(port, _declared_mask(port, mask, bindings.target))
+    return tokens
+
+
+def _declared_mask(port: Port, read: int, target: Capabilities) -> int:
+    if port.file == isa.MISCELLANEOUS:
+        return FULL if port.index else read
+    if target.is_vertex:
+        return FULL
+    return read if target.major == 3 else (1 << read.bit_length()) - 1  # model 2's masks start at x
+
+
+def _parameters(operation: Operation) -> list[int]:
+    form = operation.form
+    if form is isa.TEXKILL:
+        return [_destination(isa.TEMP, operation.sources[0].index, FULL)]
+    parameters: list[int] = []
+    if not form.is_flow:
+        saturation = isa.SATURATE if operation.saturates else 0
+        parameters.append(_destination(operation.file, operation.index, operation.mask) | saturation)
+    for position, source in enumerate(operation.sources):
+        parameters += _source(source, form)
+        if form.is_lookup and position == 0:
+            parameters += _source(Source(isa.SAMPLER, operation.sampler, operation.channels), form)
+    return parameters
+
+
+def _swizzle(source: Source, form: Form) -> int:
+    """Unread lanes are filled in to make a swizzle that every profile has, where there is one."""
+    if source.file == isa.MISCELLANEOUS and source.index:
+        return isa.IDENTITY
+    wanted = source.components
+    last = max(wanted)
+    if mask_of(wanted) == 1 << last and not form.is_lookup:
+        return last * 0x55
+    swizzle = native_swizzle(wanted) or [last if each == UNREAD else each for each in wanted]
+    return swizzle[0] | swizzle[1] << 2 | swizzle[2] << 4 | swizzle[3] << 6
+
+
+def _source(source: Source, form: Form) -> list[int]:
+    modifier = int(source.is_negated) + (isa.ABSOLUTE if source.is_absolute else 0)
+    token = register_token(source.file, source.index) | _swizzle(source, form) << 16 | modifier << 24
+    if source.address < 0:
+        return [token]
+    return [token | isa.RELATIVE, register_token(isa.ADDRESS, 0) | source.address * 0x55 << 16]

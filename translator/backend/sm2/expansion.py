@@ -1,0 +1,227 @@
+"""Builds the live IR again, from floats and the operations that Direct3D 9 has.
+
+It also flattens the branches that cannot stay: all of them in a profile without branches, and in
+the others those around a gradient or nested too deeply. An IF of the result compares its two
+operands by the comparison in `channel`, or tests one register.
+"""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.lanes import value_of
+from translator.backend.ir.nodes import Bank, Block, Instruction, Lane, Register, Shader, Value
+from translator.backend.sm2 import isa
+from translator.backend.sm2.capabilities import Capabilities, Misfit
+from translator.backend.sm2.lookups import expand_lookup
+from translator.backend.sm2.values import ValueMap
+from tree_util import features as feature
+from tree_util import opcodes as op
+from tree_util.types import Kind
+
+_COMPARISONS: Final = {
+    op.LESS: isa.COMPARISONS.index("lt"),
+    op.GREATER_EQUAL: isa.COMPARISONS.index("ge"),
+    op.EQUAL: isa.COMPARISONS.index("eq"),
+    op.NOT_EQUAL: isa.COMPARISONS.index("ne"),
+}
+
+
+def expand(old: Shader, target: Capabilities, max_steps: int) -> Shader:
+    shader = Shader(old.entry, old.interface)
+    shader.is_exact = old.is_exact
+    shader.numbers = old.numbers  # its registers are kept, with their numbers
+    expander = _Expander(Builder(shader, target, max_steps + old.numbers), target)
+    shader.table = expander.values.numbers(old.table)
+    expander.find_gradients(old.body)
+    expander.block(old.body)
+    return shader
+
+
+def counter_of(instruction: Instruction) -> Register | None:
+    """The COUNTER that an IF tests, if it is the exit of a counted loop."""
+    register = instruction.operands[0][0].register if instruction.opcode is ir.IF else None
+    return register if register is not None and register.bank is Bank.COUNTER else None
+
+
+class _Expander:
+    def __init__(self, builder: Builder, target: Capabilities) -> None:
+        self.b = builder
+        self.target = target
+        self.values = ValueMap(builder, target)
+        self._math = self.values.math
+        self._controls: dict[Instruction, Instruction] = {}  # the new IF, LOOP or PHI for each old one
+        self._with_gradients: set[Instruction] = set()
+        self._flattened: set[Instruction] = set()
+        self._guards: list[tuple[Instruction, int]] = []  # the flattened IFs around here, and which sides
+        self._depth = 0
+
+    def find_gradients(self, block: Block) -> bool:
+        found = False
+        for instruction in block.instructions:
+            for inner in instruction.blocks:
+                if self.find_gradients(inner):
+                    self._with_gradients.add(instruction)
+                    found = True
+            found = found or instruction.opcode.features & feature.GRADIENT != 0
+        return found
+
+    def block(self, block: Block) -> None:
+        b, values = self.b, self.values
+        for old in block.instructions:
+            opcode = old.opcode
+            b.span = old.span
+            b.spend(1)
+            if opcode.per_component:
+                values.expand(old)
+            elif opcode is op.DOT:
+                values.define(old.lanes, self._math.dot(*self._operand_pair(old)))
+            elif old.resources:
+                operands = [values.numbers(operand) for operand in old.operands]
+                texel = expand_lookup(self._math, old, operands)
+                values.define(old.lanes, [texel[lane.channel] for lane in old.lanes])
+            elif opcode is ir.IF:
+                self._branch(old)
+            elif opcode is ir.LOOP:
+                self._nest(old, self._place(old))
+            elif opcode is ir.BREAK:
+                self._jump(old)
+            elif opcode is ir.COPY:
+                self._copy(old)
+            elif opcode is ir.PHI:
+                self._phi(old)
+            elif opcode is ir.DISCARD:
+                self._discard(old)
+            elif opcode is ir.OUTPUT:
+                output = b.effect(ir.OUTPUT, [values.numbers(old.operands[0])], Kind.FLOAT)
+                output.register, output.immediates = old.register, old.immediates
+            else:
+                raise Misfit(self.target.lacks(f"'{opcode.name}'"), old.span, 4532)
+
+    def _operand_pair(self, old: Instruction) -> tuple[Value, Value]:
+        return self.values.numbers(old.operands[0]), self.values.numbers(old.operands[1])
+
+    def _twin(self, old: Instruction) -> Instruction:
+        """Made when first mentioned, since the copy that sets a phi comes before it."""
+        new = self._controls.get(old)
+        if new is None:
+            new = Instruction(old.opcode, Kind.FLOAT, self.b.block, old.span, self.b.shader.new_number())
+            self._controls[old] = new
+            new.blocks = [Block(new) for _ in old.blocks]
+            new.control = None if old.control is None else self._twin(old.control)
+            phis = self.b.add_results(new, len(old.lanes))
+            for phi in phis:
+                phi.sources = []
+            self.values.define(old.lanes, phis)
+        return new
+
+    def _place(self, old: Instruction) -> Instruction:
+        new = self._twin(old)
+        new.block = self.b.block
+        new.block.instructions.append(new)
+        return new
+
+    def _nest(self, old: Instruction, new: Instruction) -> None:
+        for source, block in zip(old.blocks, new.blocks):
+            self.b.enter(block)
+            self.block(source)
+            block.is_open = False
+        self.b.enter(new.block)
+
+    def _jump(self, old: Instruction) -> None:
+        jump = self._place(old)
+        assert jump.control is not None
+        jump.control.blocks[0].jumps.append(jump)
+
+    def _branch(self, old: Instruction) -> None:
+        if counter_of(old) is not None:
+            new = self._place(old)
+            new.operands = old.operands
+            self._nest(old, new)
+            return
+        is_too_deep = self._depth >= self.target.max_nesting and not _jumps_out(old)
+        if not self.target.has_branches or old in self._with_gradients or is_too_deep:
+            self._flattened.add(old)
+            for side, block in enumerate(old.blocks):
+                self._guards.append((old, side))
+                self.block(block)
+                self._guards.pop()
+            return
+        test = self.values.condition(old, 0)
+        # One constant register can be read at a time, and this way it is not the zero.
+        right = self.b.negate([test.a]) if test.b is self._math.zero else [test.b]
+        new = self._place(old)
+        new.operands = [[test.a], right]
+        new.channel = _COMPARISONS[test.relation]
+        self._depth += 1
+        self._nest(old, new)
+        self._depth -= 1
+
+    def _copy(self, old: Instruction) -> None:
+        phis, sources = old.operands
+        first = phis[0].instruction
+        assert first is not None
+        if first.control in self._flattened:
+            return
+        for phi in phis:
+            assert phi.instruction is not None
+            self._twin(phi.instruction)
+        targets, values = self.values.numbers(phis), self.values.numbers(sources)
+        for target, value in zip(targets, values):
+            target.sources.append(value)
+        self.b.append(ir.COPY).operands = [targets, values]
+
+    def _phi(self, old: Instruction) -> None:
+        control = old.control
+        assert control is not None
+        if control not in self._flattened:
+            self._place(old)
+            return
+        then = self.values.numbers([phi.sources[0] for phi in old.lanes])
+        otherwise = self.values.numbers([phi.sources[1] for phi in old.lanes])
+        self.values.define(old.lanes, self._math.select([self.values.condition(control, 0)], then, otherwise))
+
+    def _discard(self, old: Instruction) -> None:
+        """The result discards where any lane of its operand is below zero."""
+        math = self._math
+        if self.target.is_vertex:
+            raise Misfit(self.target.lacks("'discard'"), old.span, 4532)
+        lanes = [] if self._guards or old.is_negated else _clipped_lanes(old.operands[0][0])
+        if 1 < len(lanes) <= 3:
+            self.b.effect(ir.DISCARD, [self.values.numbers(lanes)], Kind.FLOAT)
+            return
+        tests = [self.values.condition(old, 0)]
+        for branch, side in self._guards:
+            tests = math.both([self.values.condition(branch, side)], tests)
+        if tests[0].holds_below_zero:
+            sign = math.signs(tests)
+        else:
+            sign = math.select(tests, self.b.reals(-1.0), [math.zero])
+        self.b.effect(ir.DISCARD, [sign], Kind.FLOAT)
+
+
+def _jumps_out(branch: Instruction) -> bool:
+    for block in branch.blocks:
+        for instruction in block.instructions:
+            if instruction.opcode is ir.BREAK:
+                return True
+            if instruction.opcode is ir.IF and _jumps_out(instruction):
+                return True
+    return False
+
+
+def _clipped_lanes(condition: Lane) -> Value:
+    """`x`, `y`... if the condition is `x < 0 || y < 0...`."""
+    lanes: Value = []
+    pending = [condition]
+    while pending:
+        lane = pending.pop()
+        if lane.opcode is op.OR and len(lanes) + len(pending) < 4:
+            pending += [lane.operand(1), lane.operand(0)]
+        elif lane.opcode is op.LESS and lane.operand(1).opcode is ir.CONSTANT:
+            if value_of(lane.operand(1), lane.kind) != 0:
+                return []
+            lanes.append(lane.operand(0))
+        else:
+            return []
+    return lanes

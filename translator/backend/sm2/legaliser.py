@@ -1,0 +1,326 @@
+"""Rewrites each operation into ones that the profile has.
+
+In order: literals get registers; a result that cannot go where it is wanted goes through a free
+temporary; operands beyond the read ports are copied; and a swizzle that is not native on the lanes
+in use splits the instruction itself, if it works per lane, or else is built by the fewest moves.
+"""
+
+from typing import Final
+
+from translator.backend.sm2 import isa
+from translator.backend.sm2.capabilities import Capabilities
+from translator.backend.sm2.code import (
+    FULL,
+    UNREAD,
+    WHOLE,
+    Operation,
+    Source,
+    in_place,
+    is_in_place,
+    mark_live_cells,
+    mask_of,
+    restricted,
+)
+from translator.backend.sm2.literals import Literals
+from translator.backend.sm2.scratch import Scratch, moved
+from translator.backend.sm2.swizzles import ANY_MASK, fewest_pieces, native_masks, native_swizzle
+from tree_util.numbers import float_to_bits
+from tree_util.spans import Span
+
+# D3DSINCOSCONST1 and 2, the series that model 2's `sincos` evaluates.
+_SINCOS_ROWS: Final = [
+    [float_to_bits(value) for value in row]
+    for row in (
+        (-1.5500992e-06, -2.1701389e-05, 0.0026041667, 0.00026041668),
+        (-0.020833334, -0.125, 1.0, 0.5),
+    )
+]
+
+
+def legalise_operations(code: list[Operation], target: Capabilities, literals: Literals) -> Scratch:
+    mark_live_cells(code)
+    cells = 0
+    for operation in code:
+        cells |= operation.written_cells
+    legaliser = _Legaliser(target, literals, (cells.bit_length() + 3) // 4)
+    for i, operation in enumerate(code):
+        legaliser.upcoming = code[i + 1 : i + 9]
+        legaliser.scratch.busy = operation.live_after | operation.read_cells
+        legaliser.legalise(operation)
+    return legaliser.scratch
+
+
+def _move(source: Source, register: int, mask: int, span: Span) -> Operation:
+    return Operation(isa.MOV, span, [source]).into(isa.TEMP, register, mask)
+
+
+class _Legaliser:
+    def __init__(self, target: Capabilities, literals: Literals, temps: int) -> None:
+        self.target = target
+        self.scratch = Scratch(target, temps)
+        self.upcoming: list[Operation] = []
+        self._literals = literals
+        self._sincos_registers: list[int] = []
+
+    def legalise(self, operation: Operation) -> None:
+        form = operation.form
+        literals = [source for source in operation.sources if source.file == isa.LITERAL]
+        if literals:
+            self._literals.place(literals, not self._is_whole_output(operation), operation.span)
+        if form is isa.TEXKILL:
+            self._kill(operation)
+            return
+        if self._is_redundant(operation):
+            return
+        delivery = self._redirect(operation)
+        for position, source in enumerate(operation.sources):
+            if not self._may_read(operation, source):
+                operation.sources[position] = self._gather(source, operation)
+        self._share_ports(operation)
+        if form.is_per_lane:
+            self._split(operation)
+        else:
+            self._emit(operation)
+        if delivery is not None:
+            self._split(delivery)
+
+    def _is_redundant(self, operation: Operation) -> bool:
+        if operation.form is not isa.MOV or operation.saturates or operation.file != isa.TEMP:
+            return False
+        source = operation.sources[0]
+        if (
+            source.file != isa.TEMP
+            or source.index != operation.index
+            or source.is_negated
+            or source.is_absolute
+        ):
+            return False
+        for lane in range(4):
+            if source.components[lane] == lane:
+                operation.mask &= ~(1 << lane)
+        source.components = restricted(source.components, operation.mask)
+        return operation.mask == 0
+
+    def _is_whole_output(self, operation: Operation) -> bool:
+        return operation.file == isa.COLOR_OUTPUT and not self.target.has_direct_outputs
+
+    def _redirect(self, operation: Operation) -> Operation | None:
+        """Sends the result to a temporary if it must, and gives the move that then delivers it."""
+        form, target = operation.form, self.target
+        is_temp = operation.file == isa.TEMP
+        is_fixed = form is isa.SINCOS or (form.is_lookup and not target.has_free_lookups)
+        spoiled = 0
+        if is_fixed:
+            spoiled = FULL if form.is_lookup else mask_of(operation.channels) if target.has_pure_sincos else 7
+            survivors = operation.live_after >> 4 * operation.index & ~operation.mask
+            is_fine = is_temp and is_in_place(operation.channels) and not spoiled & survivors
+        else:
+            is_fine = not form.is_lookup or is_temp or len(set(operation.channels)) > 1
+        if is_temp and (form is isa.SINCOS or form is isa.LRP):
+            for source in operation.sources[::2]:
+                is_fine = is_fine and (source.file != isa.TEMP or source.index != operation.index)
+        delivery: Operation | None = None
+        if not is_fine:
+            channels = restricted(WHOLE if form is isa.LRP else operation.channels, operation.mask)
+            held = self.scratch.busy
+            if form is isa.SINCOS or form is isa.LRP:
+                for source in operation.sources[::2]:
+                    self.scratch.busy |= FULL << 4 * source.index if source.file == isa.TEMP else 0
+            register = self.scratch.take(spoiled | mask_of(channels), form.is_lookup)
+            self.scratch.busy = held | (spoiled | mask_of(channels)) << 4 * register
+            delivery = Operation(isa.MOV, operation.span, [Source(isa.TEMP, register, channels)])
+            delivery.into(operation.file, operation.index, operation.mask)
+            operation.into(isa.TEMP, register, mask_of(channels))
+            operation.channels = WHOLE
+        if form.is_lookup and is_fixed:
+            operation.mask, operation.channels = FULL, WHOLE
+        if form is isa.SINCOS or form is isa.LRP:  # no operand may be copied into the result's register
+            self.scratch.busy |= FULL << 4 * operation.index if operation.file == isa.TEMP else 0
+        return delivery
+
+    def _may_read(self, operation: Operation, source: Source) -> bool:
+        """Whether an operand is legal by itself, but for a swizzle that splitting will mend."""
+        form, target = operation.form, self.target
+        is_modified = source.is_negated or source.is_absolute
+        if form.is_lookup:
+            if target.has_free_lookups:
+                return not is_modified and source.file != isa.MISCELLANEOUS
+            return (
+                not is_modified and source.file in (isa.TEMP, isa.TEXTURE) and is_in_place(source.components)
+            )
+        if self._is_whole_output(operation):
+            return not is_modified and is_in_place(source.components)
+        if operation.file == isa.DEPTH_OUTPUT and not target.has_direct_outputs:
+            return not is_modified
+        if form is isa.DSX or form is isa.DSY:
+            return not is_modified
+        if form is isa.SINCOS:
+            return target.has_pure_sincos or source.file != isa.CONSTANT
+        return (
+            form.is_per_lane or target.has_arbitrary_swizzle or native_swizzle(source.components) is not None
+        )
+
+    def _gather(self, source: Source, user: Operation) -> Source:
+        """The operand in a temporary, with no swizzle or modifier left."""
+        mask = mask_of([lane for lane in range(4) if source.components[lane] != UNREAD])
+        is_scalar = user.form is isa.SINCOS or user.file == isa.DEPTH_OUTPUT
+        if is_scalar:
+            mask = 1 << self.scratch.free_component(3)
+        register = self.scratch.take(mask, user.form.is_lookup)
+        self._split(_move(source.reading(restricted(source.components, mask)), register, mask, user.span))
+        return Source(isa.TEMP, register, [mask.bit_length() - 1] * 4 if is_scalar else in_place(mask))
+
+    def _share_ports(self, operation: Operation) -> None:
+        """An instruction reads one constant register and one input register."""
+        sources = operation.sources
+        for files in ((isa.CONSTANT, isa.CONSTANT), (isa.INPUT, isa.TEXTURE)):
+            positions = [i for i in range(len(sources)) if sources[i].file in files]
+            while self._exceeds_port([sources[i] for i in positions]):
+                for i in positions:
+                    copy = self.scratch.copy_of(sources[i])
+                    if (
+                        copy is not None
+                        and not operation.form.is_lookup
+                        and self._may_copy_to(operation, copy)
+                    ):
+                        break
+                else:
+                    i = self._worth_copying(sources, positions)
+                    copy = self._copy(sources[i], operation)
+                sources[i] = copy
+                positions.remove(i)
+
+    def _may_copy_to(self, operation: Operation, copy: Source) -> bool:
+        return operation.form is not isa.LRP or operation.file != isa.TEMP or operation.index != copy.index
+
+    def _exceeds_port(self, sources: list[Source]) -> bool:
+        if len(sources) < 2:
+            return False
+        first = sources[0]
+        is_constant = first.file == isa.CONSTANT
+        for source in sources:
+            if source.register != first.register or (is_constant and source.is_absolute != first.is_absolute):
+                return True
+        return is_constant and len(sources) > self.target.max_constant_reads
+
+    def _worth_copying(self, sources: list[Source], positions: list[int]) -> int:
+        """One that is alone in its register, and among those the one that is soon needed again."""
+        best, most = positions[0], -1000
+        for i in positions:
+            register = sources[i].register
+            worth = -100 * len([j for j in positions if sources[j].register == register])
+            for operation in self.upcoming:
+                worth += len([source for source in operation.sources if source.register == register])
+            if worth > most:
+                best, most = i, worth
+        return best
+
+    def _copy(self, source: Source, user: Operation) -> Source:
+        scratch = self.scratch
+        mask = mask_of(source.components)
+        first = mask.bit_length() - 1
+        if mask == 1 << first and not user.form.is_lookup and scratch.free_component(first) != first:
+            component = scratch.free_component(first)
+            register = scratch.take(1 << component)
+            self._emit(_move(source.plain([first] * 4), register, 1 << component, user.span))
+            return moved(
+                source, register, [each if each == UNREAD else component for each in source.components]
+            )
+        register = scratch.take(mask, user.form.is_lookup)
+        if source.file == isa.CONSTANT:  # its other components may be wanted next, and cost nothing
+            mask |= scratch.free_mask(register)
+        self._emit(_move(source.plain(in_place(mask)), register, mask, user.span))
+        return moved(source, register, source.components)
+
+    def _split(self, operation: Operation) -> None:
+        is_scalar = operation.form.is_scalar
+        allowed = ANY_MASK
+        if is_scalar or not self.target.has_arbitrary_swizzle:
+            for source in operation.sources:
+                allowed &= native_masks(source.components, is_scalar)
+        if allowed >> operation.mask & 1:
+            self._emit(operation)
+            return
+        masks = _safe_order(operation, fewest_pieces(operation.mask, allowed))
+        if not masks:  # the pieces would overwrite each other's operands
+            own = [
+                each for each in operation.sources if each.file == isa.TEMP and each.index == operation.index
+            ]
+            mask = mask_of([component for source in own for component in source.components])
+            self.scratch.busy |= operation.written_cells
+            register = self.scratch.take(mask)
+            self._emit(_move(own[0].plain(in_place(mask)), register, mask, operation.span))
+            for source in own:
+                source.index = register
+            masks = fewest_pieces(operation.mask, allowed)
+        sources = [source.reading(source.components) for source in operation.sources]
+        self._load_addresses(sources, operation.span)
+        for mask in masks:
+            piece = Operation(operation.form, operation.span, [])
+            piece.sources = [source.reading(restricted(source.components, mask)) for source in sources]
+            piece.saturates = operation.saturates
+            self.scratch.emit(piece.into(operation.file, operation.index, mask))
+
+    def _kill(self, operation: Operation) -> None:
+        """`texkill` tests a whole register, so the instruction that makes its operand fills one if it can."""
+        source, scratch = operation.sources[0], self.scratch
+        last = scratch.code[-1] if scratch.code else None
+        is_private = source.file == isa.TEMP and not operation.live_after >> 4 * source.index & FULL
+        if (
+            last is not None
+            and last.form.is_per_lane
+            and is_private
+            and last.written_cells == source.cells
+            and len(set(source.components)) == 1
+            and not (source.is_negated or source.is_absolute)
+        ):
+            scratch.code.pop()
+            last.sources = [each.reading([max(each.components)] * 4) for each in last.sources]
+            scratch.emit(last.into(isa.TEMP, source.index, FULL))
+            register = source.index
+        else:
+            register = scratch.take(FULL, True)
+            self._split(_move(source, register, FULL, operation.span))
+        operation.sources = [Source(isa.TEMP, register, WHOLE)]
+        scratch.emit(operation)
+
+    def _emit(self, operation: Operation) -> None:
+        self._load_addresses(operation.sources, operation.span)
+        if operation.form is isa.SINCOS and not self.target.has_pure_sincos:
+            if not self._sincos_registers:
+                self._sincos_registers = [
+                    self._literals.define([row], "'sincos'", operation.span) for row in _SINCOS_ROWS
+                ]
+            operation.sources += [
+                Source(isa.CONSTANT, register, WHOLE) for register in self._sincos_registers
+            ]
+        self.scratch.emit(operation)
+
+    def _load_addresses(self, sources: list[Source], span: Span) -> None:
+        for source in sources:
+            cell, addresses = source.address, self.scratch.addresses
+            if cell < 0:
+                continue
+            if cell not in addresses:
+                component = addresses.index(-1) if -1 in addresses else cell & 3
+                load = Operation(isa.MOVA, span, [Source(isa.TEMP, cell >> 2, [cell & 3] * 4)])
+                self.scratch.emit(load.into(isa.ADDRESS, 0, 1 << component))
+                addresses[component] = cell
+            source.address = addresses.index(cell)
+
+
+def _safe_order(operation: Operation, masks: list[int]) -> list[int]:
+    """The masks in an order in which no piece overwrites what a later one reads; or none."""
+    reads: dict[int, int] = dict.fromkeys(masks, 0)
+    for source in operation.sources:
+        if source.file == operation.file == isa.TEMP and source.index == operation.index:
+            for mask in masks:
+                reads[mask] |= mask_of(restricted(source.components, mask))
+    ordered: list[int] = []
+    while reads:
+        ready = [mask for mask in reads if not any([reads[other] & mask for other in reads if other != mask])]
+        if not ready:
+            return []
+        ordered.append(ready[0])
+        del reads[ready[0]]
+    return ordered

@@ -1,0 +1,179 @@
+"""The Aon9 chunk: model 2 code for Direct3D 11 at feature level 9, and how the runtime feeds it.
+
+The runtime copies rows of constant buffers into float registers, converting integers, and pairs
+textures with samplers. Every input and varying travels as a TEXCOORD.
+"""
+
+from typing import Final
+
+from translator.backend.chunk import pack_words
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.nodes import Bank, Register, Shader
+from translator.backend.sm2 import isa
+from translator.backend.sm2.bindings import Bindings, Port, Sampler
+from translator.backend.sm2.capabilities import Capabilities, Misfit
+from translator.backend.sm2.registers import check_ports, pixel_output
+from translator.layout import packing
+from translator.layout.records import BufferMember, ConstantBuffer, Element, Interface, Resource
+from tree_util.spans import NO_SPAN
+from tree_util.symbols import Storage, Variable
+from tree_util.types import FLOAT4, VOID, Kind, leaf_types
+
+CONVERSIONS: Final = {Kind.FLOAT: 0, Kind.BOOL: 1, Kind.INT: 2, Kind.UINT: 3}
+_HEADER_SIZE: Final = 36
+_VARYINGS: Final = 8
+_TARGETS: Final = 4
+# The runtime's correction for Direct3D 9's pixel centres, as if it were a uniform.
+_OFFSET: Final = BufferMember(
+    Variable("position offset", FLOAT4, Storage.UNIFORM),
+    ConstantBuffer(Resource("", VOID, "b", NO_SPAN)),
+    0,
+    16,
+)
+
+
+class Mappings:
+    def __init__(self) -> None:
+        self.constants: list[list[int]] = []  # buffer, first row, rows, first register, conversions
+        self.samplers: list[int] = []  # each as its word
+        self.offset_register = -1
+
+
+def add_position_offset(shader: Shader, target: Capabilities) -> None:
+    b = Builder(shader, target, shader.numbers + 100)
+    register = Register(Bank.UNIFORM, 0, shader.new_number())
+    register.member = _OFFSET
+    for output in shader.body.instructions.copy():
+        element = output.register.element if output.opcode is ir.OUTPUT and output.register else None
+        if element is not None and element.system_value == "position":
+            shader.body.instructions.remove(output)
+            b.span = output.span
+            position = output.operands[0]
+            offset = [b.read(register, component, Kind.FLOAT) for component in range(2)]
+            output.operands = [b.mad(position[3:], offset, position[:2]) + position[2:]]
+            shader.body.instructions.append(output)
+
+
+def bind_level_9(bindings: Bindings, interface: Interface) -> Mappings:
+    _bind_signatures(bindings, interface)
+    mappings = Mappings()
+    # FXC starts with the offset, unless the shader indexes its constants.
+    if _OFFSET in bindings.read_rows and not bindings.is_indexed:
+        _bind_offset(bindings, mappings)
+    for buffer in sorted(interface.buffers, key=_slot_of):
+        _bind_buffer(bindings, buffer, mappings)
+    if _OFFSET in bindings.read_rows and bindings.is_indexed:
+        _bind_offset(bindings, mappings)
+    declared = [resource for run in interface.runs for resource in run.resources]
+    samplers: dict[tuple[int, int], Sampler] = {}
+    for (texture, state), sampler in bindings.samplers.items():
+        samplers[declared.index(state), declared.index(texture)] = sampler
+    for slot, key in enumerate(sorted(samplers)):
+        sampler = samplers[key]
+        sampler.slot = slot
+        bindings.check_sampler(sampler)
+        _check_bound(declared[key[1]], bindings.target)
+        _check_bound(sampler.state, bindings.target)
+        mappings.samplers.append(declared[key[1]].slot | sampler.state.slot << 8 | slot << 16)
+    return mappings
+
+
+def _check_bound(resource: Resource, target: Capabilities) -> None:
+    if resource.slot < 0 or not resource.is_used:
+        message = f"only the model 2 code of {target.profile.name} would read '{resource.name}'"
+        raise Misfit(message, resource.span)
+
+
+def _slot_of(buffer: ConstantBuffer) -> int:
+    return buffer.resource.slot
+
+
+def _bind_offset(bindings: Bindings, mappings: Mappings) -> None:
+    mappings.offset_register = bindings.take_constants(1, "the position offset", NO_SPAN)
+    bindings.constants[_OFFSET] = {0: mappings.offset_register}
+
+
+def _bind_buffer(bindings: Bindings, buffer: ConstantBuffer, mappings: Mappings) -> None:
+    owners: dict[int, BufferMember] = {}
+    conversions: dict[int, int] = {}
+    registers: dict[int, int] = {}
+    for member in buffer.members:
+        rows = bindings.read_rows.get(member)
+        if rows is None:
+            continue
+        _check_bound(buffer.resource, bindings.target)
+        bindings.constants[member] = registers
+        for row in rows:
+            owners[row] = member
+        variable = member.variable
+        offsets = packing.component_offsets(variable.type, variable.qualifiers.transposed)
+        for offset, leaf in zip(offsets, leaf_types(variable.type)):
+            row, byte = divmod(member.offset + offset, packing.ROW)
+            if offset >= 0:
+                conversions[row] = conversions.get(row, 0) | CONVERSIONS[leaf.kind] << 2 * byte
+    for row in sorted(owners):
+        variable = owners[row].variable
+        register = registers[row] = bindings.take_constants(1, f"'{variable.name}'", variable.span)
+        conversion = conversions.get(row, 0)
+        last = mappings.constants[-1] if row - 1 in registers else None
+        if last is not None and last[4] == conversion:
+            last[2] += 1
+        else:
+            mappings.constants.append([buffer.resource.slot, row, 1, register, conversion])
+
+
+def _bind_signatures(bindings: Bindings, interface: Interface) -> None:
+    target = bindings.target
+    for element in interface.inputs:
+        if element.system_value and (element.system_value != "position" or element in bindings.read_inputs):
+            raise _unsupported(element, target)
+        if element not in bindings.read_inputs:
+            continue
+        if target.is_vertex:
+            port = Port(isa.INPUT, element.register, "texcoord", element.register)
+        else:
+            port = Port(isa.TEXTURE, _varying_of(element, interface.inputs, target), "", 0)
+        bindings.inputs[element] = port
+    for element in interface.outputs:
+        if element.system_value == "position":
+            port = Port(isa.RASTER_OUTPUT, 0, "", 0)
+        elif element.system_value == "target" or element.system_value == "depth":
+            check_ports(element.index + 1, _TARGETS, "output", element, target)
+            port = pixel_output(element)
+        elif element.system_value:
+            raise _unsupported(element, target)
+        else:
+            port = Port(isa.OUTPUT, _varying_of(element, interface.outputs, target), "", 0)
+        bindings.outputs[element] = port
+
+
+def _varying_of(element: Element, signature: list[Element], target: Capabilities) -> int:
+    """Its register, not counting the position's."""
+    index = element.register
+    for other in signature:
+        if other.system_value == "position" and other.register < element.register:
+            index -= 1
+    check_ports(index + 1, _VARYINGS, "varying", element, target)
+    return index
+
+
+def _unsupported(element: Element, target: Capabilities) -> Misfit:
+    return Misfit(f"{target.profile.name} cannot use the semantic '{element.name}' here", element.span, 4502)
+
+
+def write_level_9(mappings: Mappings, tokens: list[int], target: Capabilities) -> bytes:
+    constants: list[int] = []
+    for buffer, row, count, register, conversions in mappings.constants:
+        constants += [buffer | row << 16, count | register << 16, conversions]
+    runtime = [mappings.offset_register << 16] if mappings.offset_register >= 0 else []
+    after_samplers = _HEADER_SIZE + 4 * len(mappings.samplers)
+    after_constants = after_samplers + 4 * len(constants)
+    start = after_constants + 4 * len(runtime)
+    header = [start + 4 * len(tokens), target.version_token & ~0xFF, 4 * len(tokens), start]
+    header.append(len(mappings.constants) | after_samplers << 16)
+    header += [
+        after_constants << 16
+    ] * 2  # loop counts and booleans, which this code never takes from a buffer
+    header += [len(mappings.samplers) | _HEADER_SIZE << 16, len(runtime) | after_constants << 16]
+    return pack_words(header + mappings.samplers + constants + runtime + tokens)

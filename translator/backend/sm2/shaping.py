@@ -1,0 +1,88 @@
+"""Prepares the operands whose components are fixed, so that allocation can put them in place.
+
+A lane that cannot be computed into its component gets a move there. This is also where the code is
+flattened for the passes that only need its order.
+"""
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.homes import add_move
+from translator.backend.ir.nodes import Bank, Block, Instruction, Shader, Value
+from translator.backend.sm2.capabilities import Capabilities
+from translator.backend.sm2.code import WHOLE
+from translator.backend.sm2.lookups import LOOKUP_FORMS
+from tree_util.types import Kind
+
+
+def flatten(block: Block, code: list[Instruction]) -> list[Instruction]:
+    for instruction in block.instructions:
+        code.append(instruction)
+        for inner in instruction.blocks:
+            flatten(inner, code)
+    return code
+
+
+def fixed_components(instruction: Instruction, position: int, target: Capabilities) -> list[int]:
+    """Where each lane of an operand must be; empty if a swizzle can fetch it."""
+    count = len(instruction.operands[position])
+    if instruction.opcode is ir.OUTPUT:
+        return WHOLE if count == 4 else []
+    if instruction.opcode in LOOKUP_FORMS and not target.has_free_lookups:
+        return WHOLE[:count] if position else instruction.immediates
+    return []
+
+
+def has_fixed_results(instruction: Instruction, target: Capabilities) -> bool:
+    """Whether each result must be in the component of its channel."""
+    return instruction.opcode is ir.COS_SIN or (
+        instruction.opcode in LOOKUP_FORMS and not target.has_free_lookups
+    )
+
+
+def shape_operands(shader: Shader, target: Capabilities) -> None:
+    code: list[Instruction] = []
+    shaped: dict[tuple[int, ...], Value] = {}
+    for instruction in shader.body.instructions:  # a profile with such operands has no other block
+        for position, value in enumerate(instruction.operands):
+            components = fixed_components(instruction, position, target)
+            if not components or _is_register(value, components):
+                continue
+            key = tuple([lane.number for lane in value] + components)
+            if key not in shaped:
+                move = shader.new_instruction(ir.MOVE, Kind.FLOAT, instruction)
+                shaped[key] = _shaped(shader, value, components, move, target)
+                if move.lanes:
+                    code.append(move)
+            instruction.operands[position] = shaped[key]
+        code.append(instruction)
+    shader.body.instructions = code
+
+
+def _is_register(value: Value, components: list[int]) -> bool:
+    """Whether an input or a uniform holds `value` just so."""
+    first = value[0].register
+    for lane, component in zip(value, components):
+        register = lane.register
+        if (
+            first is None
+            or register is None
+            or register.number != first.number
+            or lane.component != component
+        ):
+            return False
+    return first is not None and first.bank is not Bank.OUTPUT
+
+
+def _shaped(
+    shader: Shader, value: Value, components: list[int], move: Instruction, target: Capabilities
+) -> Value:
+    result: Value = []
+    for lane, component in zip(value, components):
+        producer = lane.instruction
+        if producer is None or lane in result:
+            lane = add_move(shader, move, lane)
+        elif has_fixed_results(producer, target) and (
+            lane.channel != component or producer.opcode is ir.COS_SIN
+        ):
+            lane = add_move(shader, move, lane)
+        result.append(lane)
+    return result

@@ -1,0 +1,134 @@
+"""What each lane of the lowered IR has become: a float, or for a boolean a `Test`."""
+
+from typing import Final
+
+from translator.backend.ir import opcodes as ir
+from translator.backend.ir.builder import Builder
+from translator.backend.ir.lanes import value_of
+from translator.backend.ir.nodes import Instruction, Lane, Value
+from translator.backend.sm2.arithmetic import Arithmetic
+from translator.backend.sm2.capabilities import Capabilities, Misfit
+from translator.backend.sm2.conditions import OPPOSITES, Test, inverses
+from tree_util import opcodes as op
+from tree_util.types import Kind
+
+_WHOLE: Final = (op.FLOOR, op.CEIL, op.TRUNC, op.ROUND, ir.TO_FLOAT)
+
+
+class ValueMap:
+    def __init__(self, builder: Builder, target: Capabilities) -> None:
+        self.b = builder
+        self.math = Arithmetic(builder, target)
+        self._numbers: dict[Lane, Lane] = {}
+        self._tests: dict[Lane, Test] = {}
+
+    def define(self, old: Value, new: Value) -> None:
+        for i in range(len(old)):
+            self._numbers[old[i]] = new[i]
+
+    def numbers(self, old: Value) -> Value:
+        """A boolean gives 1.0 or 0.0."""
+        booleans = [lane for lane in old if lane in self._tests]
+        flags: dict[Lane, Lane] = {}
+        if booleans:
+            flags = dict(zip(booleans, self.math.numbers(self.tests(booleans))))
+        self.b.start_vector()
+        return [flags[lane] if lane in flags else self._number(lane) for lane in old]
+
+    def tests(self, old: Value) -> list[Test]:
+        return [self._tests.get(lane) or self.math.flag(self._number(lane)) for lane in old]
+
+    def condition(self, instruction: Instruction, side: int) -> Test:
+        """When an IF runs that side, or a DISCARD acts."""
+        test = self.tests(instruction.operands[0])[0]
+        return test if int(instruction.is_negated) == side else test.inverse()
+
+    def expand(self, old: Instruction) -> None:
+        """A per-component instruction."""
+        math, opcode, kind = self.math, old.opcode, old.kind
+        first = old.column(0)
+        if opcode is op.NOT:
+            self._define_tests(old, inverses(self.tests(first)))
+        elif opcode is op.AND:
+            self._define_tests(old, math.both(self.tests(first), self.tests(old.column(1))))
+        elif opcode is op.OR:
+            self._define_tests(old, math.either(self.tests(first), self.tests(old.column(1))))
+        elif opcode in OPPOSITES:
+            self._compare(old)
+        elif opcode is op.SELECT:
+            then, otherwise = self.numbers(old.column(1)), self.numbers(old.column(2))
+            self.define(old.lanes, math.select(self.tests(first), then, otherwise))
+        elif old.arity == 1:
+            is_whole = opcode is ir.TO_INT or opcode is ir.TO_UINT
+            for lane in first:
+                is_whole = is_whole and lane.unmodified.opcode in _WHOLE
+            x = self.numbers(first)
+            self.define(old.lanes, x if is_whole else math.unary(opcode, x))
+        elif old.arity == 3:
+            raise Misfit(math.target.lacks(f"'{opcode.name}'"), old.span, 4532)
+        elif opcode is not op.ADD or not self._blend(old):
+            self.define(
+                old.lanes, math.binary(opcode, kind, self.numbers(first), self.numbers(old.column(1)))
+            )
+
+    def _define_tests(self, old: Instruction, tests: list[Test]) -> None:
+        for i in range(len(tests)):
+            self._tests[old.lanes[i]] = tests[i]
+
+    def _compare(self, old: Instruction) -> None:
+        math = self.math
+        tests = math.compare(old.opcode, self.numbers(old.column(0)), self.numbers(old.column(1)))
+        for i, lane in enumerate(old.lanes):
+            source = lane.operand(0)
+            if source.opcode is ir.READ and source.kind is Kind.BOOL:  # true is any positive number
+                holds = Test(op.LESS, self.b.negate([tests[i].a])[0], math.zero)
+                tests[i] = holds if old.opcode is op.NOT_EQUAL else holds.inverse()
+        self._define_tests(old, tests)
+
+    def _blend(self, old: Instruction) -> bool:
+        """Makes `lrp` of `(y - x) * t + x`, in a pixel shader, where it takes one slot."""
+        if self.math.target.is_vertex or self.b.shader.is_exact:
+            return False
+        weights: Value = []
+        ends: Value = []
+        for lane in old.lanes:
+            product, start = lane.operand(0), lane.operand(1)
+            if product.opcode is not op.MULTIPLY or product.uses > 1:
+                return False
+            difference = product.operand(0)
+            if difference.opcode is not op.ADD or difference.uses > 1:
+                return False
+            if difference.operand(1).opcode is not op.NEGATE or difference.operand(1).a is not start:
+                return False
+            weights.append(product.operand(1))
+            ends.append(difference.operand(0))
+        blend = self.math.native(
+            ir.BLEND, self.numbers(weights), self.numbers(ends), self.numbers(old.column(1))
+        )
+        self.define(old.lanes, blend)
+        return True
+
+    def _number(self, old: Lane) -> Lane:
+        b = self.b
+        known = self._numbers.get(old)
+        if known is not None:
+            return known
+        if old.opcode is ir.CONSTANT:
+            # `n - 1u` has become `n + 0xFFFFFFFF`, so unsigned constants are read as signed too.
+            return b.real(float(value_of(old, Kind.INT if old.kind is Kind.UINT else old.kind)))
+        if old.opcode is op.NEGATE:
+            return b.unary_lane(op.NEGATE, Kind.FLOAT, self._number(old.operand(0)))
+        if old.opcode is op.ABS:
+            return self.math.magnitude(self._number(old.operand(0)))
+        if old.opcode is ir.READ:
+            return self._read(old)
+        return self.math.numbers([self._tests[old]])[0] if old in self._tests else self.math.zero
+
+    def _read(self, old: Lane) -> Lane:
+        b, register = self.b, old.register
+        assert register is not None
+        row = None if old.a is None else b.in_temporary(self._number(old.a))
+        lane = b.read(register, old.component, Kind.FLOAT, row)
+        if register.element is not None and register.element.system_value == "vface":  # only its sign counts
+            return b.compute(ir.CHOOSE, Kind.FLOAT, lane, self.math.one, b.real(-1.0))
+        return lane
