@@ -59,6 +59,7 @@ BOTH_VERSIONS = [
     ("int `gl'gl_`a;", "are reserved"),
     ("int `a'goto`;", "is a reserved word"),
     # Functions
+    ("void f(`'in` void) {} @", "a parameter cannot be 'void'"),
     ("void f(); `void f() {}'` @ f();", "has no body"),
     ("void f() {} void f(`int a'`) {} @", "already has a body"),
     ("int f(); `int'float` f() { return `1'1.0`; } @", "has the return type 'int'"),
@@ -94,6 +95,9 @@ VERSION_100 = [
     ("uniform sampler2D s; @ `texture2D'texture2DLod`(s, vec2(0.0), 0.0);", "only in a vertex shader"),
     ("invariant `gl_FragCoord'gl_FrontFacing`; @", "cannot be invariant"),
     ("void f(); `'void f();` @", "a second prototype"),
+    ("`float a[2]'float[2] a`;", "a size that follows the type"),
+    ("struct S { `float a[2]'float[2] a`; };", "a size that follows the type"),
+    ("void f(`float a[2]'float[2] a`) {} @", "a size that follows the type"),
 ]
 
 VERSION_300 = [

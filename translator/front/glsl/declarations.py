@@ -29,8 +29,6 @@ class DeclarationParser(SpecifierParser):
         """The names after a type, up to and including the ';'. A local's declaration joins `statements`."""
         context = self.context
         storage = Storage.LOCAL if context.scopes.level else interface.global_storage(context, specifier)
-        if specifier.type.is_array:
-            context.require_300("a size before the variable's name", specifier.span)
         if specifier.words:
             self._check_qualifiers(specifier, storage)
         qualifiers = precision_qualifiers(self.precision_of(specifier))

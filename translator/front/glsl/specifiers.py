@@ -96,6 +96,8 @@ class SpecifierParser(ExpressionParser):
         else:
             type = self._named_struct()
         type = self.array_suffix(type)
+        if type.is_array:
+            self.context.require_300("a size that follows the type instead of the name", token.span)
         if specifier.has_precision and _precision_key(type) is None:
             self.context.report(f"'{type_name(type)}' cannot have a precision", token.span)
         specifier.type = type
