@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from translator.backend.listing_header import container_header
+from translator.backend.listing_header import constant_table_header, container_header
+from translator.backend.sm2 import listing as sm2
+from translator.backend.sm2.reader import is_direct3d_9, read_program
+from translator.backend.sm2.reflect import reflect_program
 from translator.backend.sm4.container import join_chunks
 from translator.backend.sm4.listing import Listing
 from translator.backend.sm4.reader import Code, read_chunks
@@ -33,9 +36,15 @@ def disassemble(
 ) -> str:
     """The listing in FXC's format. The options are its /Ni, /No and /Lx; `name` is for messages."""
     with _refusing(name):
+        legacy = sm2.Listing(numbers, offsets, hex_literals)
+        if is_direct3d_9(bytes(bytecode)):
+            program = read_program(bytes(bytecode))
+            return "\n".join([*constant_table_header(reflect_program(program)), *legacy.lines(program), ""])
         chunks = read_chunks(bytes(bytecode))
         code = Code(chunks)
         lines = container_header(reflect_container(chunks, code))
+        if b"Aon9" in chunks:
+            lines += legacy.level_9_lines(chunks[b"Aon9"])
         lines += Listing(numbers, offsets, hex_literals).lines(code)
         count = sum(instruction.opcode.group != "D" for instruction in code.instructions)
         return "\n".join([*lines, f"// Approximately {count} instruction slots used", ""])
@@ -43,6 +52,8 @@ def disassemble(
 
 def reflect_bytecode(bytecode: bytes, *, name: str = "<bytecode>") -> HlslReflection:
     with _refusing(name):
+        if is_direct3d_9(bytes(bytecode)):
+            return reflect_program(read_program(bytes(bytecode)))
         chunks = read_chunks(bytes(bytecode))
         return reflect_container(chunks, Code(chunks))
 
@@ -58,5 +69,7 @@ def strip_bytecode(
     """Removes what FXC's /Qstrip_reflect, /Qstrip_debug and /Qstrip_priv do."""
     dropped = [b"RDEF", b"STAT"] * reflection + [b"SDBG", b"SPDB"] * debug + [b"PRIV"] * private
     with _refusing(name):
+        if is_direct3d_9(bytes(bytecode)):
+            return read_program(bytes(bytecode)).without_comments([b"CTAB"] * reflection + [b"DBUG"] * debug)
         chunks = read_chunks(bytes(bytecode))
         return join_chunks([(tag, data) for tag, data in chunks.items() if tag not in dropped])

@@ -60,16 +60,47 @@ def constant_table_header(reflection: HlslReflection) -> list[str]:
     constants = reflection.constants
     if constants:
         lines += ["", "Parameters:", ""]
-        for constant in constants:
-            lines += _declaration(constant.name, constant.type, 1, -1)
+        lines += _parameters([(constant.name, constant.type) for constant in constants], "  ")
         width = max([12] + [len(constant.name) for constant in constants])
         lines += ["", "", "Registers:", "", f"  {'Name':{width}} Reg   Size", f"  {'-' * width} ----- ----"]
         for constant in sorted(constants, key=_register_order):
             lines.append(
                 f"  {constant.name:{width}} {constant.bank + str(constant.register):5} {constant.count:4}"
             )
-        lines.append("")
+        return [*comment([*lines, ""]), ""]
     return comment(lines)
+
+
+def _parameters(declarations: list[tuple[str, VariableType]], indent: str) -> list[str]:
+    lines: list[str] = []
+    follows_struct = False
+    for name, type in declarations:
+        is_struct = type.type_class == "struct"
+        if lines and (is_struct or follows_struct):
+            lines.append(indent)
+        if is_struct:
+            members = _parameters([(member.name, member.type) for member in type.members], indent + "    ")
+            lines += [f"{indent}struct", indent + "{", *members, ""]
+        lines.append(indent + _declarator(name, type))
+        follows_struct = is_struct
+    return lines
+
+
+def _declarator(name: str, type: VariableType) -> str:
+    spelling = type.base
+    if type.type_class == "struct":
+        spelling = "}"
+    elif type.type_class == "vector":
+        spelling += str(type.columns)
+    elif type.type_class.startswith("matrix"):
+        spelling = (
+            f"{'row_major ' if type.type_class == 'matrix_rows' else ''}{spelling}{type.rows}x{type.columns}"
+        )
+    elif spelling.startswith("texture"):
+        spelling = "Texture" + spelling[7:].title()
+    elif spelling.startswith("sampler"):
+        spelling = "sampler" + spelling[7:].upper()
+    return f"{spelling} {name}{f'[{type.elements}]' if type.elements > 1 else ''};"
 
 
 def _register_order(constant: RegisterConstant) -> int:
@@ -93,24 +124,13 @@ def _buffer(buffer: ConstantBuffer) -> list[str]:
 def _declaration(name: str, type: VariableType, depth: int, offset: int) -> list[str]:
     indent = " " * (4 * depth - 2)
     lines: list[str] = []
-    spelling = type.base
     if type.type_class == "struct":
         lines = [indent, f"{indent}struct {type.name}".rstrip(), indent + "{", indent + "    "]
         for member in type.members:
-            inner = _declaration(
-                member.name, member.type, depth + 1, -1 if offset < 0 else offset + member.offset
-            )
+            inner = _declaration(member.name, member.type, depth + 1, offset + member.offset)
             lines += inner[1:] if member.type.type_class == "struct" and len(lines) == 4 else inner
         lines.append("")
-        spelling = "}"
-    elif type.type_class == "vector":
-        spelling += str(type.columns)
-    elif type.type_class.startswith("matrix"):
-        spelling = (
-            f"{'row_major ' if type.type_class == 'matrix_rows' else ''}{spelling}{type.rows}x{type.columns}"
-        )
-    text = f"{indent}{spelling} {name}{f'[{type.elements}]' if type.elements > 1 else ''};"
-    return lines + [text if offset < 0 else f"{text:37}// Offset: {offset:4}"]
+    return lines + [f"{indent + _declarator(name, type):37}// Offset: {offset:4}"]
 
 
 def _binding(binding: Binding) -> str:

@@ -10,6 +10,7 @@ from translator.backend.ir.nodes import Value
 from translator.backend.lower import bits, halves, transcendental
 from tree_util import opcodes as op
 from tree_util.opcodes import Opcode
+from tree_util.spans import SourceError
 from tree_util.types import Kind
 
 _EXPONENT: Final = 0x7F800000
@@ -60,6 +61,8 @@ def _lower_unary(b: Builder, opcode: Opcode, kind: Kind, x: Value) -> Value:
         return b.binary(op.MAX, x, b.negate(x, kind), kind) if kind is Kind.INT else x
     if opcode is op.AS_FLOAT or opcode is op.AS_INT or opcode is op.AS_UINT:
         assert opcode.result is not None
+        if not b.target.has_integers and not all_constant(x):
+            raise SourceError(f"'{opcode.name}' cannot be used on {b.target.profile.name}", b.span, 3543)
         return b.reinterpret(x, opcode.result.kind)
     if opcode.fold is not None and all_constant(x):
         return b.unary(opcode, x, kind)

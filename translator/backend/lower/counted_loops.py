@@ -111,7 +111,7 @@ class CountedLoopLowering(LoopLowering):
         if not isinstance(bound, Symbol) or start.variable in self._scanner.of_body(node).written:
             return None
         member = self.b.shader.interface.members.get(bound.variable)
-        if member is None or bound.variable in self.variables.cells or not self.b.target.has_typed_registers:
+        if member is None or bound.variable in self.variables.cells:
             return None
         if not bound.type.is_scalar or bound.type.kind is not Kind.INT:
             return None

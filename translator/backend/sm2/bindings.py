@@ -1,10 +1,14 @@
 """What the finished IR uses of its interface, and which register each of those things has."""
 
+from typing import Final
+
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Bank, Instruction, Lane, Register
 from translator.backend.sm2.capabilities import Capabilities, Misfit
 from translator.layout.records import BufferMember, Element, Resource
 from tree_util.spans import SourceError, Span
+
+FLOW_REGISTERS: Final = 16  # integer ones, and as many boolean ones
 
 
 class Sampler:
@@ -60,6 +64,14 @@ class Bindings:
         self.check_constants(first + count, name, span)
         self.taken.update(range(first, first + count))
         return first
+
+    def take_integer(self, span: Span) -> int:
+        register = first_gap(self.taken_integers, 1)
+        if register >= FLOW_REGISTERS:
+            message = f"this loop needs register i{register}, and {self.target.profile.name} has"
+            raise Misfit(f"{message} {FLOW_REGISTERS} integer registers", span, 4507)
+        self.taken_integers.add(register)
+        return register
 
     def check_constants(self, end: int, name: str, span: Span) -> None:
         target = self.target

@@ -76,7 +76,7 @@ class Direct3D9Job:
         self._assign_registers(shader, target)
         bindings = Bindings(flatten(shader.body, []), target)
         if target.profile.is_level_9:
-            mappings = bind_level_9(bindings, shader.interface)
+            mappings = bind_level_9(bindings, shader.interface, span)
             return write_level_9(mappings, self._tokens(shader, bindings, []), target)
         constants = bind_registers(bindings, shader.interface)
         return pack_words(self._tokens(shader, bindings, write_constant_table(constants, target, span)))
@@ -100,9 +100,21 @@ class Direct3D9Job:
         tokens = [target.version_token, *comment, *encode(scratch.code, bindings, literals), isa.END]
         slots = Slots(Program(tokens))
         _check(
-            slots.arithmetic, target.max_arithmetic_slots, "arithmetic instruction slots", target, span, 5608
+            slots.arithmetic - slots.kills,
+            target.max_arithmetic_slots,
+            "arithmetic instruction slots",
+            target,
+            span,
+            5608,
         )
-        _check(slots.texture, target.max_texture_slots, "texture instruction slots", target, span, 5608)
+        _check(
+            slots.texture + slots.kills,
+            target.max_texture_slots,
+            "texture instruction slots",
+            target,
+            span,
+            5608,
+        )
         _check(slots.total, target.max_slots, "instruction slots", target, span, 5609)
         _check(slots.flow, target.max_static_flow, "static flow control instructions", target, span, 5609)
         _check(scratch.temps, target.max_temps, "temporary registers", target, span, 4505)

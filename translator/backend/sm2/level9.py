@@ -16,7 +16,7 @@ from translator.backend.sm2.capabilities import Capabilities, Misfit
 from translator.backend.sm2.registers import check_ports, pixel_output
 from translator.layout import packing
 from translator.layout.records import BufferMember, ConstantBuffer, Element, Interface, Resource
-from tree_util.spans import NO_SPAN
+from tree_util.spans import NO_SPAN, Span
 from tree_util.symbols import Storage, Variable
 from tree_util.types import FLOAT4, VOID, Kind, leaf_types
 
@@ -36,6 +36,7 @@ _OFFSET: Final = BufferMember(
 class Mappings:
     def __init__(self) -> None:
         self.constants: list[list[int]] = []  # buffer, first row, rows, first register, conversions
+        self.counts: list[int] = []  # two words for each integer register
         self.samplers: list[int] = []  # each as its word
         self.offset_register = -1
 
@@ -55,8 +56,8 @@ def add_position_offset(shader: Shader, target: Capabilities) -> None:
             shader.body.instructions.append(output)
 
 
-def bind_level_9(bindings: Bindings, interface: Interface) -> Mappings:
-    _bind_signatures(bindings, interface)
+def bind_level_9(bindings: Bindings, interface: Interface, span: Span) -> Mappings:
+    _bind_signatures(bindings, interface, span)
     mappings = Mappings()
     # FXC starts with the offset, unless the shader indexes its constants.
     if _OFFSET in bindings.read_rows and not bindings.is_indexed:
@@ -95,35 +96,35 @@ def _bind_offset(bindings: Bindings, mappings: Mappings) -> None:
 
 
 def _bind_buffer(bindings: Bindings, buffer: ConstantBuffer, mappings: Mappings) -> None:
-    owners: dict[int, BufferMember] = {}
-    conversions: dict[int, int] = {}
+    """In the order of declaration, which `packoffset` can make differ from that of the rows."""
     registers: dict[int, int] = {}
+    conversions: dict[int, int] = {}
+    slot = buffer.resource.slot
     for member in buffer.members:
-        rows = bindings.read_rows.get(member)
-        if rows is None:
-            continue
-        _check_bound(buffer.resource, bindings.target)
-        bindings.constants[member] = registers
-        for row in rows:
-            owners[row] = member
         variable = member.variable
+        if member in bindings.read_rows or member in bindings.counts:
+            _check_bound(buffer.resource, bindings.target)
+        if member in bindings.counts:
+            register = bindings.integers[member] = bindings.take_integer(variable.span)
+            mappings.counts += [slot | member.offset // 16 << 16, member.offset // 4 % 4 | register << 16]
+        bindings.constants[member] = registers
+        for row in sorted(bindings.read_rows.get(member, {})):
+            if row not in registers:
+                registers[row] = bindings.take_constants(1, f"'{variable.name}'", variable.span)
         offsets = packing.component_offsets(variable.type, variable.qualifiers.transposed)
         for offset, leaf in zip(offsets, leaf_types(variable.type)):
             row, byte = divmod(member.offset + offset, packing.ROW)
-            if offset >= 0:
+            if offset >= 0 and row in registers:
                 conversions[row] = conversions.get(row, 0) | CONVERSIONS[leaf.kind] << 2 * byte
-    for row in sorted(owners):
-        variable = owners[row].variable
-        register = registers[row] = bindings.take_constants(1, f"'{variable.name}'", variable.span)
+    for row, register in registers.items():
         conversion = conversions.get(row, 0)
-        last = mappings.constants[-1] if row - 1 in registers else None
-        if last is not None and last[4] == conversion:
-            last[2] += 1
+        if registers.get(row - 1) == register - 1 and mappings.constants[-1][4] == conversion:
+            mappings.constants[-1][2] += 1
         else:
-            mappings.constants.append([buffer.resource.slot, row, 1, register, conversion])
+            mappings.constants.append([slot, row, 1, register, conversion])
 
 
-def _bind_signatures(bindings: Bindings, interface: Interface) -> None:
+def _bind_signatures(bindings: Bindings, interface: Interface, span: Span) -> None:
     target = bindings.target
     for element in interface.inputs:
         if element.system_value and (element.system_value != "position" or element in bindings.read_inputs):
@@ -140,12 +141,20 @@ def _bind_signatures(bindings: Bindings, interface: Interface) -> None:
             port = Port(isa.RASTER_OUTPUT, 0, "", 0)
         elif element.system_value == "target" or element.system_value == "depth":
             check_ports(element.index + 1, _TARGETS, "output", element, target)
+            if element.system_value == "target" and (
+                len(element.components) < 4 or element.kind is not Kind.FLOAT
+            ):
+                raise Misfit(f"{target.profile.name} needs {element.name} to be a float4", element.span, 4529)
             port = pixel_output(element)
         elif element.system_value:
             raise _unsupported(element, target)
         else:
             port = Port(isa.OUTPUT, _varying_of(element, interface.outputs, target), "", 0)
         bindings.outputs[element] = port
+    required = isa.RASTER_OUTPUT if target.is_vertex else isa.COLOR_OUTPUT
+    if not any([port.file == required and port.index == 0 for port in bindings.outputs.values()]):
+        name = "SV_Position" if target.is_vertex else "SV_Target0"
+        raise Misfit(f"{target.profile.name} must write {name}", span, 4541 if target.is_vertex else 4530)
 
 
 def _varying_of(element: Element, signature: list[Element], target: Capabilities) -> int:
@@ -169,11 +178,14 @@ def write_level_9(mappings: Mappings, tokens: list[int], target: Capabilities) -
     runtime = [mappings.offset_register << 16] if mappings.offset_register >= 0 else []
     after_samplers = _HEADER_SIZE + 4 * len(mappings.samplers)
     after_constants = after_samplers + 4 * len(constants)
-    start = after_constants + 4 * len(runtime)
+    after_counts = after_constants + 4 * len(mappings.counts)
+    start = after_counts + 4 * len(runtime)
     header = [start + 4 * len(tokens), target.version_token & ~0xFF, 4 * len(tokens), start]
-    header.append(len(mappings.constants) | after_samplers << 16)
     header += [
-        after_constants << 16
-    ] * 2  # loop counts and booleans, which this code never takes from a buffer
-    header += [len(mappings.samplers) | _HEADER_SIZE << 16, len(runtime) | after_constants << 16]
-    return pack_words(header + mappings.samplers + constants + runtime + tokens)
+        len(mappings.constants) | after_samplers << 16,
+        len(mappings.counts) // 2 | after_constants << 16,
+        after_counts << 16,  # boolean registers, which this code never uses
+        len(mappings.samplers) | _HEADER_SIZE << 16,
+        len(runtime) | after_counts << 16,
+    ]
+    return pack_words(header + mappings.samplers + constants + mappings.counts + runtime + tokens)

@@ -3,14 +3,12 @@
 from typing import Final
 
 from translator.backend.sm2 import isa
-from translator.backend.sm2.bindings import Bindings, first_gap
-from translator.backend.sm2.capabilities import Misfit
+from translator.backend.sm2.bindings import Bindings
 from translator.backend.sm2.code import UNREAD, WHOLE, Source
 from translator.backend.sm2.swizzles import RESTRICTED
 from tree_util.numbers import SIGN_BIT
 from tree_util.spans import Span
 
-_INTEGER_REGISTERS: Final = 16
 FREE: Final = -1
 
 
@@ -23,12 +21,7 @@ class Literals:
 
     def count(self, count: int, span: Span) -> int:
         if count not in self.counts:
-            register = self.counts[count] = first_gap(self._bindings.taken_integers, 1)
-            self._bindings.taken_integers.add(register)
-            if register >= _INTEGER_REGISTERS:
-                name = self._bindings.target.profile.name
-                message = f"this loop needs register i{register}, and {name} has {_INTEGER_REGISTERS}"
-                raise Misfit(f"{message} integer registers", span, 4507)
+            self.counts[count] = self._bindings.take_integer(span)
         return self.counts[count]
 
     def define(self, rows: list[list[int]], name: str, span: Span) -> int:

@@ -7,7 +7,7 @@ then the rest from the largest down, each into the first gap that holds it.
 from typing import Final
 
 from translator.backend.sm2 import isa
-from translator.backend.sm2.bindings import Bindings, Port, Sampler, first_gap
+from translator.backend.sm2.bindings import FLOW_REGISTERS, Bindings, Port, Sampler, first_gap
 from translator.backend.sm2.capabilities import Capabilities, Misfit
 from translator.layout.records import BufferMember, Element, Interface, Resource, ResourceRun
 from translator.layout.reservations import reserved_index
@@ -15,7 +15,6 @@ from tree_util.numbers import Number
 from tree_util.spans import SourceError, Span
 from tree_util.types import Kind, Type
 
-_FLOW_REGISTERS: Final = 16  # integer ones, and as many boolean ones
 _RASTER_OUTPUTS: Final = ("position", "fog", "psize")
 _OVERLAP: Final = 4500
 _BAD_RESERVATION: Final = 4509
@@ -147,9 +146,9 @@ def _record(bindings: Bindings, constant: Constant) -> None:
         bindings.check_constants(constant.register + constant.count, f"'{constant.name}'", constant.span)
         distance = constant.register - member.offset // 16
         bindings.constants[member] = {row: row + distance for row in bindings.read_rows[member]}
-    elif constant.register >= _FLOW_REGISTERS:
+    elif constant.register >= FLOW_REGISTERS:
         message = f"'{constant.name}' needs register {constant.bank}{constant.register}"
-        raise SourceError(f"{message}, and there are {_FLOW_REGISTERS}", constant.span, 4507)
+        raise SourceError(f"{message}, and there are {FLOW_REGISTERS}", constant.span, 4507)
     else:
         (bindings.integers if constant.bank == "i" else bindings.booleans)[member] = constant.register
 
