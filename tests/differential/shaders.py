@@ -60,7 +60,7 @@ class _Shader(Expressions):
             self._statements(2 + self.choose(7), _DEPTH)
             for name in self.variables:
                 self._note(name)
-            self._line("color = vec4(uvec4(hash, hash >> 8, hash >> 16, hash >> 24) & 255u) / 255.0;")
+            self._line("color = vec4(uvec4(hash, hash >> 8, hash >> 16, hash >> 24) & 255u);")
         return "\n".join(self._lines) + "\n"
 
     def _line(self, text):
