@@ -73,13 +73,13 @@ def classify(element: Element, profile: Profile, is_output: bool, per_vertex: bo
     rule = _RULES.get(name[3:]) if name.startswith("sv_") else None
     if rule is None:
         if place not in _OPEN_PLACES or name.startswith("sv_"):
-            raise _invalid(element, profile, is_output)
+            raise invalid_semantic(element, profile, is_output)
         return
     if place in rule.plain:
         return
     version = 50 if name == "sv_coverage" and not is_output else rule.version
     if place not in rule.system or profile.version < version or 0 < rule.count <= element.index:
-        raise _invalid(element, profile, is_output)
+        raise invalid_semantic(element, profile, is_output)
     element.system_value = name[3:]
     is_signed = element.kind is Kind.INT and place != "ci"
     if rule.type and ((element.kind is Kind.FLOAT) != (rule.type == "float") or is_signed):
@@ -94,7 +94,7 @@ def classify(element: Element, profile: Profile, is_output: bool, per_vertex: bo
         )
 
 
-def _invalid(element: Element, profile: Profile, is_output: bool) -> SourceError:
+def invalid_semantic(element: Element, profile: Profile, is_output: bool) -> SourceError:
     semantic = f"{element.name}{element.index or ''}"
     message = f"invalid {profile.name} {'output' if is_output else 'input'} semantic '{semantic}'"
     return SourceError(message, element.span, 4502)

@@ -78,6 +78,7 @@ def _add(
         if is_legacy:
             modernise(element, profile, is_output)
         if profile.major < 4:
+            _take_centroid_suffix(element)
             classify_usage(element, profile, is_output)
         else:
             classify(element, profile, is_output, per_vertex)
@@ -95,6 +96,14 @@ def _add(
             raise SourceError(f"input {key} is declared again with another type", element.span, 3536)
         else:
             element.twin = twin
+
+
+def _take_centroid_suffix(element: Element) -> None:
+    """Direct3D 9 also spells that interpolation `TEXCOORD1_centroid`."""
+    if element.name.lower().endswith("_centroid"):
+        element.name, first = split_semantic(element.name[: -len("_centroid")])
+        element.index += first
+        element.qualifiers = Qualifiers(centroid=True)
 
 
 class _Flattener:

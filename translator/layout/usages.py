@@ -3,6 +3,7 @@
 from typing import Final
 
 from translator.layout.records import Element, Interface
+from translator.layout.semantics import invalid_semantic
 from translator.profiles import Profile
 from tree_util.module import Stage
 from tree_util.spans import SourceError, Span
@@ -25,29 +26,20 @@ _PLACES: Final = {
     "po3": {"color": 4, "depth": 1},
 }
 _NOT_INTERPOLATED: Final = ("position", "positiont", "psize", "tessfactor")  # at index 0
-_ALIASES: Final = {
-    "sv_position": "position",
-    "sv_target": "color",
-    "sv_depth": "depth",
-    "diffuse": "color",
-}
-_INVALID_SEMANTIC: Final = 4502
+_ALIASES: Final = {"sv_position": "position", "sv_target": "color", "sv_depth": "depth"}
 
 
 def classify_usage(element: Element, profile: Profile, is_output: bool) -> None:
-    """Sets `system_value` to the usage, or refuses the semantic."""
+    """Sets `system_value` to the usage. An input without one is refused only if the code reads it."""
     place = f"{profile.prefix[0]}{'o' if is_output else 'i'}{profile.major}"
     name = element.name.lower()
     usage = "vpos" if name == "sv_position" and place[:2] == "pi" else _ALIASES.get(name, name)
-    if name == "specular" and element.index == 0:
-        usage, element.name, element.index = "color", "COLOR", 1
     is_misplaced = (name == "sv_target" or name == "sv_depth") and place[:2] != "po"
     is_consumed = place == "pi3" and usage in _NOT_INTERPOLATED and element.index == 0
-    if element.index >= _PLACES[place].get(usage, 0) or is_misplaced or is_consumed:
-        semantic = f"{element.name}{element.index or ''}"
-        message = f"invalid {profile.name} {'output' if is_output else 'input'} semantic '{semantic}'"
-        raise SourceError(message, element.span, _INVALID_SEMANTIC)
-    element.system_value = usage
+    if element.index < _PLACES[place].get(usage, 0) and not is_misplaced and not is_consumed:
+        element.system_value = usage
+    elif is_output:
+        raise invalid_semantic(element, profile, True)
 
 
 def check_outputs(interface: Interface, profile: Profile, span: Span) -> None:

@@ -88,7 +88,11 @@ class LoopLowering(StatementLowering):
         cycle = frame.cycle = self.flow.begin_loop([cell for cell in cells if cell not in objects])
         if node.tests_first:
             self.jump_if(self.b.invert(self._test(node)), frame)
+        if self.b.target.has_counted_loops and node.body.features & feature.CONTINUE:
+            self.frame = self.new_frame(frame)  # Direct3D 9 has no `continue`, so it sets this one's flag
+            self.frame.loop = node
         self.lower_all(node.body.statements, 0)
+        self.frame = frame
         if not self.flow.has_jumped:
             self.next_iteration(frame, True)
         for cell, lane in objects.items():

@@ -5,7 +5,7 @@ from typing import Final
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Bank, Instruction, Lane, Register
 from translator.backend.sm2.capabilities import Capabilities, Misfit
-from translator.layout.records import BufferMember, Element, Resource
+from translator.layout.records import BufferMember, Element, Interface, Resource
 from tree_util.spans import SourceError, Span
 
 FLOW_REGISTERS: Final = 16  # integer ones, and as many boolean ones
@@ -43,7 +43,7 @@ class Bindings:
         self.counts: list[BufferMember] = []  # the uniforms that count a loop
         self.has_table = False
         self.read_inputs: set[Element] = set()
-        self.samplers: dict[tuple[Resource, Resource], Sampler] = {}  # in the order of first use
+        self.samplers: dict[tuple[Resource, Resource], Sampler] = {}
         # Chosen by `registers.bind_registers` or `level9.bind_level_9`:
         self.constants: dict[BufferMember, dict[int, int]] = {}  # the register of each row that is read
         self.integers: dict[BufferMember, int] = {}
@@ -58,6 +58,15 @@ class Bindings:
 
     def sampler_of(self, lookup: Instruction) -> Sampler:
         return self.samplers[lookup.resources[0], lookup.resources[-1]]
+
+    def samplers_as_declared(self, interface: Interface) -> list[Sampler]:
+        """By their sampler states, then their textures."""
+        declared = [resource for run in interface.runs for resource in run.resources]
+        places = {resource: i for i, resource in enumerate(declared)}
+        samplers = {
+            (places[state], places[texture]): each for (texture, state), each in self.samplers.items()
+        }
+        return [samplers[key] for key in sorted(samplers)]
 
     def take_constants(self, count: int, name: str, span: Span) -> int:
         first = first_gap(self.taken, count)

@@ -11,9 +11,9 @@ from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.nodes import Bank, Register, Shader
 from translator.backend.sm2 import isa
-from translator.backend.sm2.bindings import Bindings, Port, Sampler
+from translator.backend.sm2.bindings import Bindings, Port
 from translator.backend.sm2.capabilities import Capabilities, Misfit
-from translator.backend.sm2.registers import check_ports, pixel_output
+from translator.backend.sm2.registers import check_interpolation, check_ports, pixel_output
 from translator.layout import packing
 from translator.layout.records import BufferMember, ConstantBuffer, Element, Interface, Resource
 from tree_util.spans import NO_SPAN, Span
@@ -66,17 +66,14 @@ def bind_level_9(bindings: Bindings, interface: Interface, span: Span) -> Mappin
         _bind_buffer(bindings, buffer, mappings)
     if _OFFSET in bindings.read_rows and bindings.is_indexed:
         _bind_offset(bindings, mappings)
-    declared = [resource for run in interface.runs for resource in run.resources]
-    samplers: dict[tuple[int, int], Sampler] = {}
-    for (texture, state), sampler in bindings.samplers.items():
-        samplers[declared.index(state), declared.index(texture)] = sampler
-    for slot, key in enumerate(sorted(samplers)):
-        sampler = samplers[key]
+    for slot, sampler in enumerate(bindings.samplers_as_declared(interface)):
+        texture = sampler.texture
+        assert texture is not None
         sampler.slot = slot
         bindings.check_sampler(sampler)
-        _check_bound(declared[key[1]], bindings.target)
+        _check_bound(texture, bindings.target)
         _check_bound(sampler.state, bindings.target)
-        mappings.samplers.append(declared[key[1]].slot | sampler.state.slot << 8 | slot << 16)
+        mappings.samplers.append(texture.slot | sampler.state.slot << 8 | slot << 16)
     return mappings
 
 
@@ -134,6 +131,7 @@ def _bind_signatures(bindings: Bindings, interface: Interface, span: Span) -> No
         if target.is_vertex:
             port = Port(isa.INPUT, element.register, "texcoord", element.register)
         else:
+            check_interpolation(element, target)
             port = Port(isa.TEXTURE, _varying_of(element, interface.inputs, target), "", 0)
         bindings.inputs[element] = port
     for element in interface.outputs:
@@ -141,10 +139,6 @@ def _bind_signatures(bindings: Bindings, interface: Interface, span: Span) -> No
             port = Port(isa.RASTER_OUTPUT, 0, "", 0)
         elif element.system_value == "target" or element.system_value == "depth":
             check_ports(element.index + 1, _TARGETS, "output", element, target)
-            if element.system_value == "target" and (
-                len(element.components) < 4 or element.kind is not Kind.FLOAT
-            ):
-                raise Misfit(f"{target.profile.name} needs {element.name} to be a float4", element.span, 4529)
             port = pixel_output(element)
         elif element.system_value:
             raise _unsupported(element, target)

@@ -11,6 +11,8 @@ from translator.backend.sm2.bindings import FLOW_REGISTERS, Bindings, Port, Samp
 from translator.backend.sm2.capabilities import Capabilities, Misfit
 from translator.layout.records import BufferMember, Element, Interface, Resource, ResourceRun
 from translator.layout.reservations import reserved_index
+from translator.layout.semantics import invalid_semantic
+from translator.layout.signature_packing import CONSTANT, interpolation_of
 from tree_util.numbers import Number
 from tree_util.spans import SourceError, Span
 from tree_util.types import Kind, Type
@@ -51,6 +53,10 @@ def _bind_inputs(bindings: Bindings, elements: list[Element]) -> None:
         if element not in bindings.read_inputs:
             continue
         usage = element.system_value
+        if not usage:
+            raise Misfit(invalid_semantic(element, target.profile, False).message, element.span, 4502)
+        if element.qualifiers.flat:
+            check_interpolation(element, target)
         if (usage, element.index) in ports:
             port = ports[usage, element.index]
         elif usage == "vpos" or usage == "vface":
@@ -90,6 +96,13 @@ def pixel_output(element: Element) -> Port:
     port = Port(isa.DEPTH_OUTPUT if is_depth else isa.COLOR_OUTPUT, element.index, "", 0)
     port.is_scalar = is_depth
     return port
+
+
+def check_interpolation(element: Element, target: Capabilities) -> None:
+    """Like FXC, model 3 ignores the request."""
+    if target.major == 2 and not target.is_vertex and interpolation_of(element) == CONSTANT:
+        message = f"{target.profile.name} must interpolate '{element.name}'"
+        raise Misfit(message, element.span, 4568)
 
 
 def check_ports(count: int, limit: int, side: str, element: Element, target: Capabilities) -> None:
@@ -172,7 +185,7 @@ def _place(constants: list[Constant], taken: set[int]) -> None:
 
 
 def _bind_samplers(bindings: Bindings, interface: Interface) -> list[Constant]:
-    """A texture read through a sampler state is named "state+texture", and takes no reservation."""
+    """A texture read through a sampler state is "state+texture", and only the texture can reserve it."""
     runs: dict[Resource, tuple[ResourceRun, int]] = {}
     types: dict[ResourceRun, Type] = {}
     for run in interface.runs:
@@ -183,7 +196,8 @@ def _bind_samplers(bindings: Bindings, interface: Interface) -> list[Constant]:
             types[runs[resource][0]] = variable.type
     pairs: dict[str, Constant] = {}
     plain: dict[ResourceRun, Constant] = {}
-    for sampler in bindings.samplers.values():
+    profile = bindings.target.profile
+    for sampler in bindings.samplers_as_declared(interface):
         run, index = runs[sampler.state]
         if sampler.texture is None:
             constant = plain.setdefault(run, Constant(run.name, types[run], "s", 0, run.span))
@@ -191,17 +205,16 @@ def _bind_samplers(bindings: Bindings, interface: Interface) -> list[Constant]:
             run, index = runs[sampler.texture]
             name = f"{sampler.state.name}+{run.name}"
             constant = pairs.setdefault(name, Constant(name, types[run], "s", 0, run.span))
+        constant.register = reserved_index(run.qualifiers, "s", profile)
+        constant.is_reserved = constant.register >= 0
         constant.samplers[index] = sampler
         constant.count = max(constant.count, index + 1)
-    constants = list(pairs.values())[::-1]
+    constants = [*pairs.values(), *plain.values()]
     taken: set[int] = set()
     for run in interface.runs:
-        first = reserved_index(run.qualifiers, "s", bindings.target.profile) if run.bank == "s" else -1
+        first = reserved_index(run.qualifiers, "s", profile)
         if first >= 0:
             taken.update(range(first, first + len(run.resources)))
-        if run in plain:
-            plain[run].register, plain[run].is_reserved = first, first >= 0
-            constants.append(plain[run])
     _place(constants, taken)
     for constant in constants:
         for distance, sampler in constant.samplers.items():
