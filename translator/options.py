@@ -48,7 +48,7 @@ class Limits:
 
     # The bounds on work, which also hold for HLSL. See `docs/limits.md`.
     max_source_length: int = 8 << 20  # characters; a header or a macro counts each time it is used
-    max_tokens: int = 2_000_000  # those read from the source, and each copy that a macro makes
+    max_tokens: int = 1_000_000  # those read from the source, and each copy that a macro makes
     max_steps: int = 1_500_000  # nodes, lanes and instructions that inlining and unrolling go through
 
     def __attrs_post_init__(self) -> None:

@@ -110,6 +110,7 @@ class Type:
         self.components: int = length if element is None else length * element.components
         self.name = ""  # of a struct; empty when it has none
         self.members: list[Member] = []
+        self.positions: dict[str, int] = {}  # of the members; a derived struct's hides an inherited one
         self.base: Type | None = None  # the struct that this one's first members are inherited from
         self.offsets: list[int] = []  # each member's first component
         self.object_class = ObjectClass.NONE
@@ -189,6 +190,7 @@ def struct_of(name: str, members: list[Member]) -> Type:
     type = Type(Shape.STRUCT, NO_SCALAR, None, 0)
     type.name = name
     type.members = members
+    type.positions = {member.name: position for position, member in enumerate(members)}
     for member in members:
         type.offsets.append(type.components)
         type.components += member.type.components

@@ -36,7 +36,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["api.md", "batch.md", "tree-ops.md"])
+@pytest.mark.parametrize("name", ["api.md", "batch.md", "limits.md", "tree-ops.md"])
 def test_python_examples_run(name):
     exec(examples(name, "python"), {})
 

@@ -80,6 +80,8 @@ class Variables:
         if first < 0:
             self.check_size(variable.type)
             return self.transfers.read(self.place_of(variable))
+        if not variable.type.is_numeric:
+            self.b.spend(variable.type.components)
         return self.state.lanes[first : first + variable.type.components]
 
     def place_of(self, variable: Variable) -> Place:

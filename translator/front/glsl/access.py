@@ -20,7 +20,7 @@ def select(context: Context, base: Expression, name: Token) -> Expression:
         return build.swizzle(base, _lanes(base, name), name.span)
     if not type.is_struct:
         raise SourceError(f"'{type_name(type)}' has no members, so it has no '{name.text}'", name.span)
-    positions = context.member_positions(type)
+    positions = type.positions
     if name.text not in positions:
         hint = did_you_mean(name.text, positions)
         raise SourceError(f"'{type_name(type)}' has no member '{name.text}'{hint}", name.span)

@@ -45,7 +45,6 @@ class Context:
         self.struct_nesting: dict[Type, int] = {}  # 1 for a struct that holds no other
         self.loop_indices: set[Variable] = set()  # of the enclosing loops that fit Appendix A
         self.rvalues: set[Expression] = set()  # such as the `x` of `+x`, for which no node is made
-        self._member_positions: dict[Type, dict[str, int]] = {}
         self._folded_components = 0
 
     def report(self, message: str, span: Span) -> None:
@@ -97,13 +96,6 @@ class Context:
 
     def line_of(self, span: Span) -> str:
         return f"line {self.sources.locate(span).line}"
-
-    def member_positions(self, struct: Type) -> dict[str, int]:
-        positions = self._member_positions.get(struct)
-        if positions is None:
-            positions = {member.name: position for position, member in enumerate(struct.members)}
-            self._member_positions[struct] = positions
-        return positions
 
     def count_folding(self, type: Type, span: Span) -> None:
         """Bound the work on constant arrays and structs, of which a few tokens can copy thousands."""

@@ -67,11 +67,7 @@ def _matrix_lanes(name: str, type: Type) -> list[int] | None:
 
 def member_position(type: Type, name: str) -> int:
     """The member's place, or -1. A derived struct's member hides an inherited one of its name."""
-    members = type.members
-    for position in range(len(members) - 1, -1, -1):
-        if members[position].name == name:
-            return position
-    return -1
+    return type.positions.get(name, -1)
 
 
 def member(base: Expression, name: str, span: Span) -> Expression:

@@ -1,0 +1,121 @@
+"""Up to a limit a shader compiles on a small stack, and past it gets a located error."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import translator
+from tests.limits.shapes import SHAPES, refusal, source
+
+both_languages = pytest.mark.parametrize("language", SHAPES)
+both_outputs = pytest.mark.parametrize("output", ["bytecode", "hlsl"])
+
+NESTED = ["parentheses", "blocks", "signs", "arguments", "own calls", "indices", "assignments", "choices"]
+NESTED += ["ifs", "switches", "call chain", "remainders", "casts", "braces", "namespaces"]
+DEEPEST = {
+    **dict.fromkeys(NESTED, 250),
+    **dict.fromkeys(["terms", "conjunctions", "swizzles", "else ifs", "matrix products"], 590),
+    **dict.fromkeys(["open loops", "do loops", "counted loops", "macro arguments", "#if parentheses"], 60),
+    **dict.fromkeys(["branching call chain", "dimensions", "inner structs"], 60),
+    "dynamic components": 80,
+    "deep call chain": 3,
+    "parameters": 255,
+    "name": 1024,
+}
+
+
+def cases(shapes):
+    return [(language, shape) for language in SHAPES for shape in shapes if shape in SHAPES[language]]
+
+
+def assert_refused(error, message):
+    assert error is not None and error.line > 0
+    assert re.search(message, error.message), error
+
+
+@both_outputs
+@pytest.mark.parametrize(("language", "shape"), cases(DEEPEST))
+def test_deepest_shader_fits_a_small_stack(language, shape, output):
+    assert refusal(source(shape, DEEPEST[shape], language), language, output) is None
+
+
+@pytest.mark.parametrize(("language", "shape"), cases(DEEPEST))
+def test_deeper_shader_is_refused(language, shape):
+    error = refusal(source(shape, 3 * DEEPEST[shape], language), language, "bytecode")
+    assert_refused(error, "nest|chain|at most 255|longer than")
+
+
+@both_languages
+@pytest.mark.parametrize(
+    ("shape", "size", "message"),
+    [
+        ("parentheses", 100_000, "nests more than 256"),
+        ("blocks", 100_000, "nests more than 256"),
+        ("signs", 100_000, "nests more than 256"),
+        ("terms", 100_000, "more than 600"),
+        ("else ifs", 20_000, "more than 600"),
+        ("doubling macros", 40, "more than 1,000,000 tokens"),
+        ("doubling calls", 40, "over 1,500,000 steps"),
+        ("doubling structs", 40, "nest more than 4|the limit is 1,048,576"),
+        ("array", 2_000_000_000, "too large|between 1 and 65536"),
+        ("uniform array", 2_000_000_000, "too large|between 1 and 65536"),
+        ("comment", 9_000_000, "more than 8,388,608 characters"),
+    ],
+)
+def test_huge_shader_is_refused_by_the_default_limits(language, shape, size, message):
+    assert_refused(refusal(source(shape, size, language), language, "bytecode"), message)
+
+
+@both_outputs
+@both_languages
+@pytest.mark.parametrize(("shape", "size"), [("counted loops", 12), ("long loop", 2_000_000_000)])
+def test_loops_that_are_too_long_to_unroll_stay_loops(language, shape, size, output):
+    assert refusal(source(shape, size, language), language, output, max_steps=50_000) is None
+
+
+GROWING = {
+    **dict.fromkeys(["doubling arguments", "doubling nothing"], "tokens"),
+    **dict.fromkeys(["doubling empty calls", "unrolled loops", "array copies", "array arguments"], "steps"),
+    **dict.fromkeys(["struct copies", "struct comparisons", "struct casts", "constant arrays"], "steps"),
+    "doubling pastes": "longer than 1,024",
+    "doubling quotes": "characters",
+}
+
+
+@pytest.mark.parametrize(("language", "shape"), cases(GROWING))
+def test_work_is_counted_wherever_it_grows(language, shape):
+    error = refusal(source(shape, 40, language), language, "bytecode", max_tokens=50_000, max_steps=50_000)
+    assert_refused(error, GROWING[shape])
+
+
+@both_languages
+@pytest.mark.parametrize("limit", ["max_source_length", "max_tokens", "max_steps"])
+def test_bound_on_work_can_be_changed(language, limit):
+    text = source("statements", 100, language)
+    assert_refused(refusal(text, language, "bytecode", **{limit: 200}), " 200 ")
+    assert refusal(text, language, "bytecode", **{limit: 3_000_000}) is None
+
+
+def test_copies_of_a_long_token_count_as_source():
+    text = f'#define S "{"s" * 100_000}"\n#include {"S " * 100}'
+    with pytest.raises(translator.CompileError, match="8,388,608 characters"):
+        translator.preprocess_hlsl(text)
+
+
+def test_messages_about_one_line_share_its_text():
+    first, second = translator.compile_hlsl(source("warnings on a line", 2, "hlsl"), "ps_5_0").warnings
+    assert first.source_line is second.source_line
+
+
+@pytest.mark.parametrize("limit", [{"max_steps": 5_000_000}, {"max_draw_buffers": 0}, {"max_tokens": -1}])
+def test_unsafe_limit_is_refused(limit):
+    with pytest.raises(ValueError, match="must be from"):
+        translator.Limits(**limit)
+
+
+def test_page_states_the_default_bounds():
+    page = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
+    stated = dict(re.findall(r"^\| `(max_\w+)` \| ([\d,]+) ", page, re.MULTILINE))
+    assert list(stated) == ["max_source_length", "max_tokens", "max_steps"]
+    assert stated == {name: f"{getattr(translator.Limits(), name):,}" for name in stated}
