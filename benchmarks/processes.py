@@ -15,7 +15,7 @@ _EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 _STARTS = 21
 _LARGEST = 5
 # What the installed script does. With -P, a checkout in the working folder cannot hide the installed build.
-_MAIN = "import sys; from translator.cli.main import main; status = main(); "
+_MAIN = "import sys; from translator.cli.main import run; status = run(); "
 _COMMAND = (sys.executable, "-P", "-c", _MAIN + "sys.exit(status)")
 # The `ru_maxrss` of a child starts from its parent's, so the child reads its own mark.
 _MEASURED_COMMAND = (*_COMMAND[:-1], _MAIN + "print(open('/proc/self/status').read()); sys.exit(status)")

@@ -17,7 +17,7 @@ from translator.options import DEFAULT_LIMITS, Limits
 from translator.preprocess.hlsl import HlslPreprocessor
 from translator.preprocess.includes import FileResolver, IncludeResolver
 from translator.profiles import PROFILES, Profile
-from translator.runtime import allow_deep_trees
+from translator.runtime import working
 from tree_util.module import Module
 from tree_util.nodes import Hint
 from tree_util.spans import NO_SPAN, SourceError, SourceMap
@@ -218,9 +218,9 @@ class _Job:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        allow_deep_trees()
         try:
-            yield
+            with working():
+                yield
         except SourceError as error:
             raise CompileError([*self.warnings(), self._diagnose("error", error)]) from None
         warnings = self.warnings()

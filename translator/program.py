@@ -11,7 +11,7 @@ from translator.linker.geometry import PRIMITIVES
 from translator.linker.linkage import Linkage
 from translator.linker.lowering import Lowering
 from translator.profiles import Profile
-from translator.runtime import allow_deep_trees, compiling
+from translator.runtime import compiling, working
 from translator.shader import Shader
 from tree_ops.pipeline import Observer
 from tree_util.module import Module
@@ -38,6 +38,7 @@ class Program:
         self.stages = tuple(shader.stage for shader in shaders)
 
     @cached_property
+    @working()
     def warnings(self) -> tuple[Diagnostic, ...]:
         """Those of both shaders, then those of the link."""
         warnings = [warning for shader in self._shaders for warning in shader.warnings]
@@ -48,6 +49,7 @@ class Program:
                     warnings.append(diagnose("warning", message, shader.unit.module.sources, span))
         return tuple(warnings)
 
+    @working()
     def reflect(self, model: str = "5_0") -> Reflection:
         from translator.linker.records import reflect
 
@@ -141,10 +143,10 @@ class Program:
     def _lowering(self, model: str) -> Lowering:
         if model not in MODELS:
             raise ValueError(f"model must be one of {', '.join(MODELS)}, not {model!r}")
-        allow_deep_trees()
         major = min(int(model[0]), 4)
         return self._lowerings.get(major) or self._lowerings.setdefault(major, Lowering(self._linkage, major))
 
+    @working()
     def _module(
         self, stage: str, model: str, primitive: str | None, formats: _Formats, observer: Observer | None
     ) -> Module | None:
@@ -208,13 +210,13 @@ def link(
     bindings = dict(attribute_locations or {})
     if any(location < 0 for location in bindings.values()):
         raise ValueError("an attribute's location cannot be negative")
-    allow_deep_trees()
-    linkage = Linkage(
-        None if vertex is None else vertex._unit,
-        None if fragment is None else fragment._unit,
-        shaders[0].limits,
-        bindings,
-        feedback,
-        feedback_mode == "separate",
-    )
+    with working():
+        linkage = Linkage(
+            None if vertex is None else vertex._unit,
+            None if fragment is None else fragment._unit,
+            shaders[0].limits,
+            bindings,
+            feedback,
+            feedback_mode == "separate",
+        )
     return Program(linkage, shaders)

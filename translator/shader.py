@@ -9,7 +9,7 @@ from translator.diagnostics import Diagnostic
 from translator.front.glsl.parser import parse
 from translator.front.glsl.unit import GlslUnit
 from translator.options import DEFAULT_LIMITS, Limits
-from translator.runtime import allow_deep_trees, compiling
+from translator.runtime import compiling, working
 from tree_util.module import Module, Stage
 from tree_util.nodes import Expression, Node, Symbol
 from tree_util.traverser import Traverser
@@ -76,6 +76,6 @@ def parse_glsl(
         raise ValueError(f"spec must be one of {', '.join(SPECS)}, not {spec!r}")
     if isinstance(extensions, str):
         raise ValueError("extensions must be a collection of names, not one string")
-    allow_deep_trees()
-    unit, warnings = parse(text, Stage(stage), spec, tuple(extensions), limits, name or f"<{stage}>")
+    with working():
+        unit, warnings = parse(text, Stage(stage), spec, tuple(extensions), limits, name or f"<{stage}>")
     return Shader(unit, limits, warnings)

@@ -1,5 +1,7 @@
 """The `shader-translator` command. It loads only the subcommand that it runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,3 +20,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "translate"
     status: int = import_module(f"translator.cli.{name}").main(arguments)
     return status
+
+
+def run(*prefix: str) -> int:
+    """`main`, in a process of its own. Most of a short run is imports, which leave no garbage to look for."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    return main([*prefix, *sys.argv[1:]])
+
+
+def run_fxc() -> int:
+    return run("fxc")
