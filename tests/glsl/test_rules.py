@@ -11,6 +11,7 @@ BOTH_VERSIONS = [
     ("vec3 v; v = v + `vec3'vec2`(1.0);", "'+' cannot take 'vec3' and 'vec2'"),
     ("mat3 m; `vec3'vec4` v; m * v;", "'*' cannot take 'mat3' and 'vec4'"),
     ("vec2 v; mat2 m; `v *= m'm *= v`;", "'*=' cannot take 'mat2' and 'vec2'"),
+    ("vec2 v; v *= `2.0'2`;", "does not convert between float and int"),
     ("`float'vec2` a, b; a < b;", "compare vectors with lessThan()"),
     ("`bool'bvec2` b; !b;", "use not()"),
     ("`int'bool` a; a++;", "'++' cannot take 'bool'"),

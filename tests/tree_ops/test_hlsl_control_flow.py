@@ -118,14 +118,26 @@ def test_switch_becomes_a_ladder_that_ends_with_the_default():
     )
 
 
-def test_only_a_break_that_skips_something_needs_a_loop():
+def test_only_a_break_that_skips_something_needs_a_flag():
     check_op(
         ReplaceSwitchWithIf,
         GLOBALS,
         before="switch (n) { case 0: if (k > 0) { break; } k++; break; "
         "case 1: if (k > 0) { k--; break; } break; }",
-        after="if (n == 0) { do { if (k > 0) { break; } k++; } while (false); } "
+        after="bool left = false; if (n == 0) { if (k > 0) { left = true; } if (!left) { k++; } } "
         "else if (n == 1) { if (k > 0) { k--; } }",
+    )
+
+
+def test_variable_declared_between_two_breaks_stays_visible():
+    check_op(
+        ReplaceSwitchWithIf,
+        GLOBALS,
+        before="switch (n) { default: if (k > 0) { break; } "
+        "int j = next(); if (j > 0) { break; } k = j; break; }",
+        after="""bool left = false;
+            { if (k > 0) { left = true; } int j = 0;
+              if (!left) { j = next(); if (j > 0) { left = true; } } if (!left) { k = j; } }""",
     )
 
 

@@ -211,7 +211,8 @@ def _bad_operand(operator: Token, type: Type) -> SourceError:
 
 def _bad_operands(operator: Token, left: Type, right: Type) -> SourceError:
     hint = ""
-    if left.is_numeric and right.is_numeric and left.scalar is not right.scalar and operator.kind < t.AND:
+    is_logical = t.AND <= operator.kind <= t.OR
+    if left.is_numeric and right.is_numeric and left.scalar is not right.scalar and not is_logical:
         hint = f"; GLSL ES does not convert between {left.scalar.name} and {right.scalar.name} by itself"
     elif left is right and left.is_vector and t.LESS <= operator.kind <= t.GREATER_EQUAL:
         hint = "; compare vectors with lessThan(), greaterThan() and the like"
