@@ -1,7 +1,6 @@
 """Vector operations on values. A value of one lane stands for every component."""
 
 from translator.backend.ir import opcodes as ir
-from translator.backend.ir.homes import home_of
 from translator.backend.ir.lanes import all_constant
 from translator.backend.ir.nodes import Lane, Value
 from translator.backend.ir.simplify import Simplifier
@@ -18,8 +17,6 @@ class Builder(Simplifier):
 
     def binary(self, opcode: Opcode, a: Value, b: Value, kind: Kind = Kind.FLOAT) -> Value:
         self.start_vector()
-        if len(a) > 4 or len(b) > 4:
-            return self._binary_by_register(opcode, a, b, kind)
         if len(b) == 1:
             right = b[0]
             return [self.binary_lane(opcode, kind, left, right) for left in a]
@@ -27,19 +24,6 @@ class Builder(Simplifier):
             left = a[0]
             return [self.binary_lane(opcode, kind, left, right) for right in b]
         return [self.binary_lane(opcode, kind, a[i], b[i]) for i in range(len(a))]
-
-    def _binary_by_register(self, opcode: Opcode, a: Value, b: Value, kind: Kind) -> Value:
-        """A matrix may lie in registers by rows or by columns. Its vectors are computed as they lie."""
-        wide = a if len(a) >= len(b) and not all_constant(a) else b if len(b) >= len(a) else a
-        positions: dict[int, list[int]] = {}
-        for i in range(len(wide)):
-            positions.setdefault(home_of(wide[i]), []).append(i)
-        result = wide.copy()
-        for vector in positions.values():
-            self.start_vector()
-            for i in vector:
-                result[i] = self.binary_lane(opcode, kind, a[i % len(a)], b[i % len(b)])
-        return result
 
     def select(self, condition: Value, a: Value, b: Value) -> Value:
         self.start_vector()

@@ -14,11 +14,16 @@ def lower_pure(b: Builder, opcode: Opcode, result: Type, types: list[Type], oper
         return _lower_whole(b, opcode, result, types, operands)
     if not result.is_matrix:
         return lower_per_component(b, opcode, types[0].kind, operands)
+    width = result.width
+    by_columns = any([matrices.lies_by_columns(x, width) for x in operands])
+    if by_columns:
+        operands = [matrices.transpose(x, width) for x in operands]
+        width = result.components // width
     value: Value = []
-    for first in range(0, result.components, result.width):
-        vectors = [x if len(x) == 1 else x[first : first + result.width] for x in operands]
+    for first in range(0, result.components, width):
+        vectors = [x if len(x) == 1 else x[first : first + width] for x in operands]
         value += lower_per_component(b, opcode, types[0].kind, vectors)
-    return value
+    return matrices.transpose(value, width) if by_columns else value
 
 
 def _lower_whole(b: Builder, opcode: Opcode, result: Type, types: list[Type], operands: list[Value]) -> Value:

@@ -14,6 +14,13 @@ def transpose(matrix: Value, width: int) -> Value:
     return [matrix[i] for column in range(width) for i in range(column, len(matrix), width)]
 
 
+def lies_by_columns(matrix: Value, width: int) -> bool:
+    """Whether registers hold its columns rather than its rows."""
+    if not 1 < width < len(matrix):
+        return False
+    return _share_register(matrix[0], matrix[width]) and not _share_register(matrix[0], matrix[1])
+
+
 def product(b: Builder, left: Value, right: Value, inner: int, kind: Kind) -> Value:
     """`left` has rows of `inner` components, and `right` has `inner` rows."""
     width = len(right) // inner

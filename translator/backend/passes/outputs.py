@@ -68,7 +68,8 @@ class _Placer:
 def _only_feeds(instruction: Instruction | None, wanted: dict[Lane, int]) -> bool:
     if instruction is None or instruction.has_effect or instruction.opcode is ir.LOAD_BYTES:
         return False
-    if instruction.opcode is ir.PHI and instruction.block.owner is instruction.control:
+    # A loop's phi is read again, or would put a move before each `break`.
+    if instruction.control is not None and instruction.control.opcode is ir.LOOP:
         return False
     for lane in instruction.lanes:
         if lane.uses != 1 or lane not in wanted:

@@ -79,7 +79,21 @@ class _Run:
                 peak = max(peak, waiting)
         return peak
 
+    def _needs(self) -> list[int]:
+        """The registers that computing each result takes, if nothing were shared (Sethi and Ullman)."""
+        needs: list[int] = []
+        for inputs in self._inputs:
+            most, second, neediest = 1, 0, -1
+            for source in inputs:
+                if neediest < 0 or needs[source] > most:
+                    most, second, neediest = needs[source], 0 if neediest < 0 else most, source
+                elif source != neediest:
+                    second = max(second, needs[source])
+            needs.append(max(most, second + 1))
+        return needs
+
     def _on_demand(self) -> list[int]:
+        needs = self._needs()
         order: list[int] = []
         is_placed = [False] * len(self._code)
         for root in range(len(self._code)):
@@ -88,12 +102,12 @@ class _Run:
             pending = [root]
             while pending:
                 i = pending[-1]
-                earliest = i
+                neediest = -1
                 for source in self._inputs[i]:
-                    if source < earliest and not is_placed[source]:
-                        earliest = source
-                if earliest < i:
-                    pending.append(earliest)
+                    if not is_placed[source] and (neediest < 0 or needs[source] > needs[neediest]):
+                        neediest = source
+                if neediest >= 0:
+                    pending.append(neediest)
                 else:
                     is_placed[pending.pop()] = True
                     order.append(i)
