@@ -10,7 +10,7 @@ from translator.backend.sm2.reflect import reflect_program
 from translator.backend.sm4.container import join_chunks
 from translator.backend.sm4.listing import Listing
 from translator.backend.sm4.reader import Code, read_chunks
-from translator.backend.sm4.reflect import reflect_container
+from translator.backend.sm4.reflect import reflect_container, required_features
 from translator.diagnostics import CompileError, Diagnostic
 from translator.hlsl_reflection import HlslReflection
 from tree_util.spans import SourceError
@@ -42,7 +42,7 @@ def disassemble(
             return "\n".join([*constant_table_header(reflect_program(program)), *legacy.lines(program), ""])
         chunks = read_chunks(bytes(bytecode))
         code = Code(chunks)
-        lines = container_header(reflect_container(chunks, code))
+        lines = container_header(reflect_container(chunks, code), required_features(chunks, code))
         if b"Aon9" in chunks:
             lines += legacy.level_9_lines(chunks[b"Aon9"])
         lines += Listing(numbers, offsets, hex_literals).lines(code)

@@ -41,6 +41,7 @@ class Qualifiers:
         primitive: str = "",
         offset: int = -1,
         reservations: tuple[Reservation, ...] = (),
+        alias: str = "",
     ) -> None:
         self.precision = precision
         self.location = location  # GLSL's `layout(location)`, or -1
@@ -57,6 +58,7 @@ class Qualifiers:
         self.primitive = primitive  # a geometry shader's input: "point", "line", "triangleadj"...
         self.offset = offset  # `packoffset` in bytes, or -1
         self.reservations = reservations
+        self.alias = alias  # the typedef that named its type, which reflection shows
 
 
 NO_QUALIFIERS: Final = Qualifiers()

@@ -23,7 +23,6 @@ from tree_util.nodes import (
 )
 from tree_util.qualifiers import NO_QUALIFIERS
 from tree_util.source_writer import ASSIGNMENT, INDENT, POSTFIX, UNARY, SourceWriter, array_suffix
-from tree_util.spans import SourceError
 from tree_util.symbols import Function, Storage, Variable
 from tree_util.types import ObjectClass, Type
 from tree_util.walk import ATOMICS
@@ -169,8 +168,6 @@ class HlslWriter(SourceWriter):
             super().visit_operation(node)
 
     def _give_helper_call(self, node: Operation) -> None:
-        if is_lookup(node.opcode) and self._profile.major >= 4:
-            raise SourceError(f"{self._profile.name} has no combined samplers", node.span)
         name = function_name(node)
         if has_helper(node.opcode):
             types = [type_name(operand.type, self.names) for operand in node.operands]

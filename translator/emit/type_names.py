@@ -6,6 +6,7 @@ from translator.emit.intrinsics import SAMPLER_SUFFIXES
 from translator.emit.names import Names
 from tree_util.qualifiers import Qualifiers
 from tree_util.source_writer import array_suffix
+from tree_util.spans import NO_SPAN, SourceError
 from tree_util.types import Dimension, ObjectClass, Type
 
 _TEXTURES: Final = {
@@ -44,6 +45,8 @@ def type_name(type: Type, names: Names) -> str:
         return names.of(type)
     if not type.is_object:
         return repr(type)
+    if type.element.is_array:
+        raise SourceError("a buffer of arrays cannot be printed: put the array in a struct", NO_SPAN)
     element = type_name(type.element, names)
     if type.object_class in _OBJECTS:
         return _OBJECTS[type.object_class].format(element)

@@ -47,10 +47,10 @@ def place_after(end: int, type: Type, size: int, previous: Type | None = None) -
 
 
 def _last_precision(type: Type) -> str:
-    """The name of a minimum-precision type, which shares a row only with its like; otherwise empty."""
+    """The prefix of a minimum-precision type, which shares a row only with those as wide."""
     while type.is_array or type.members:
         type = type.element if type.is_array else type.members[-1].type
-    return type.scalar.name.replace("uint", "int") if type.scalar.name.startswith("min") else ""
+    return type.scalar.name[:5] if type.scalar.name.startswith("min") else ""
 
 
 def member_offsets(struct: Type, tight: bool = False) -> list[int]:

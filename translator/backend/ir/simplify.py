@@ -16,6 +16,7 @@ from tree_util.opcodes import Opcode
 from tree_util.types import Kind
 
 ONE: Final = 0x3F800000
+_HALF: Final = 0x3F000000
 _MANTISSA: Final = 0x007FFFFF
 _ROUNDINGS: Final = (op.FLOOR, op.CEIL, op.TRUNC, op.ROUND)
 _OPPOSITES: Final = {
@@ -136,6 +137,8 @@ class Simplifier(LaneTable):
                 return None
             if magnitude == 0:
                 return self.real(0.0)
+            if bits == _HALF and a.opcode is op.ADD and a.kind is Kind.FLOAT and a.a is a.b:
+                return a.operand(0)
             inner = _constant_operand(a, op.MULTIPLY, Kind.FLOAT)
             if inner is not None:
                 product = bits_to_float(inner.bits) * bits_to_float(bits)

@@ -95,7 +95,7 @@ class ExpressionLowering:
             return self.variables.temporary(node.type, self.lower(node))
         base = node.base
         if isinstance(node, Index):
-            if self.b.shader.is_hlsl and not is_written and node.has_side_effects:
+            if self.b.shader.is_hlsl and not is_written and node.index.has_side_effects:
                 index = self.lower(node.index)  # FXC runs the index first
                 place = self.place_of(base, False)
             else:

@@ -134,6 +134,8 @@ class AccessEncoder:
         if name == "ldms" and not resource.type.length and self._profile.version == 40:
             message = f"{self._profile.name} needs the sample count in the declaration of '{resource.name}'"
             raise SourceError(message, instruction.span, 4532)
+        if name == "ldms" and self._profile.version == 40 and operands[1][0].opcode is not ir.CONSTANT:
+            raise SourceError(f"{self._profile.name} needs a constant sample index", instruction.span, 4532)
         resource.is_loaded = True
         self._begin_read(code_of(name), instruction)
         address = operands[0]

@@ -8,6 +8,7 @@ from translator.layout.binding import used_length
 from translator.layout.records import BufferMember, ConstantBuffer, Interface, Resource, ResourceRun
 from translator.profiles import Profile
 from tree_util.numbers import WORD, float_to_bits
+from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
 from tree_util.spans import SourceError, Span
 from tree_util.symbols import Variable
 from tree_util.types import (
@@ -27,6 +28,7 @@ _PROGRAM_TYPES: Final = {"ps": 0xFFFF, "vs": 0xFFFE, "gs": 0x4753, "cs": 0x4353}
 _NO_PRESHADER: Final = 0x100
 _MODEL_5_HEADER: Final = [0x31314452, 60, 24, 32, 40, 36, 12, 0]  # "RD11" and the records' sizes
 _MAX_TYPES: Final = 100_000
+_BY_COLUMNS: Final = Qualifiers(transposed=True)
 
 # D3D_SHADER_INPUT_TYPE
 _INPUT_TYPES: Final = {
@@ -92,7 +94,7 @@ class _Definitions:
         self.profile = profile
         self.is_model_5 = profile.major >= 5
         self.writer = ChunkWriter()
-        self._types: dict[tuple[Type, bool, bool], int] = {}
+        self._types: dict[tuple[Type, bool, bool, str], int] = {}
 
     def write(self) -> bytes:
         writer, profile, interface = self.writer, self.profile, self.interface
@@ -163,7 +165,7 @@ class _Definitions:
             variable = member.variable
             flags = 2 if member.is_used else 0
             words += [writer.add_string(variable.name), member.offset & WORD, member.size & WORD, flags]
-            words.append(self._type(variable.type, variable.qualifiers.transposed, False, variable.span))
+            words.append(self._type(variable.type, variable.qualifiers, False, variable.span))
             words.append(self._default(member))
             if self.is_model_5:
                 words += self._slots(variable, "t") + self._slots(variable, "s")
@@ -188,7 +190,7 @@ class _Definitions:
             0,
             size,
             2,
-            self._type(element, True, True, resource.span),
+            self._type(element, _BY_COLUMNS, True, resource.span),
             0,
         ]
         writer.fill(table, words + [WORD, 0, WORD, 0] if self.is_model_5 else words)
@@ -208,8 +210,9 @@ class _Definitions:
                 words[offset // 4] = (-int(value) if leaf.kind is Kind.BOOL else int(value)) & WORD
         return self.writer.add_words(words)
 
-    def _type(self, type: Type, transposed: bool, tight: bool, span: Span) -> int:
-        key = (type, transposed, tight)
+    def _type(self, type: Type, qualifiers: Qualifiers, tight: bool, span: Span) -> int:
+        transposed = qualifiers.transposed
+        key = (type, transposed, tight, qualifiers.alias)
         known = self._types.get(key, 0)
         if known:
             return known
@@ -217,18 +220,22 @@ class _Definitions:
             raise SourceError("the uniforms have too many types to describe", span)
         inner = type.innermost
         elements = type.components // inner.components if type.is_array and inner.components else 0
-        name = self.writer.add_string(_name_of(inner)) if self.is_model_5 else 0
+        name = self.writer.add_string(qualifiers.alias or _name_of(inner)) if self.is_model_5 else 0
         members: list[int] = []
         if inner.is_struct:
             inherited = 0
             if inner.base is not None:
                 inherited = len(inner.base.members)
-                members += [self.writer.add_string("$super"), self._type(inner.base, False, tight, span), 0]
+                members += [
+                    self.writer.add_string("$super"),
+                    self._type(inner.base, NO_QUALIFIERS, tight, span),
+                    0,
+                ]
             for member, offset in list(zip(inner.members, packing.member_offsets(inner, tight)))[inherited:]:
                 if not member.type.innermost.is_object:
                     members.append(self.writer.add_string(member.name))
                     members += [
-                        self._type(member.type, member.qualifiers.transposed, tight, span),
+                        self._type(member.type, member.qualifiers, tight, span),
                         offset & WORD,
                     ]
             words = [5, 1 | (inner.components & 0xFFFF) << 16]

@@ -64,7 +64,7 @@ class Listing:
         self._hex_literals = hex_literals
 
     def lines(self, code: Code) -> list[str]:
-        lines = [code.profile]
+        lines = [" " * 6 * self._numbers + "0x00000000: " * self._offsets + code.profile]
         depth = count = 0
         for instruction in code.instructions:
             name = instruction.opcode.name
@@ -73,7 +73,7 @@ class Listing:
             if self._numbers:
                 margin = " " * 6 if is_declaration else f"{count:4}  " if self._offsets else f"{count:4}: "
             if self._offsets:
-                margin += f"0x{4 * instruction.position:08x}: "
+                margin += f"0x{4 * instruction.position:08X}: "
             if is_declaration:
                 lines.append(margin + self._declaration(instruction))
                 continue
@@ -123,7 +123,8 @@ class Listing:
         """A source whose minimum precision is not the result's shows both."""
         texts: list[str] = []
         wanted = instruction.operands[0].precision if instruction.operands else 0
-        for operand in instruction.operands:
+        # FXC ends a `samplepos` with a stray word of zero.
+        for operand in instruction.operands[: 3 if instruction.opcode.name == "samplepos" else None]:
             text = self._operand(operand, group)
             if operand.precision != wanted and operand.type not in (isa.SAMPLER, isa.RESOURCE, isa.NULL):
                 text = text.partition(" {")[0] if operand.precision else text

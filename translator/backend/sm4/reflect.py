@@ -66,6 +66,16 @@ def reflect_container(chunks: dict[bytes, bytes], code: Code) -> HlslReflection:
     )
 
 
+def required_features(chunks: dict[bytes, bytes], code: Code) -> int:
+    """What `GetRequiresFlags` gives."""
+    early = 1 << isa.GLOBAL_FLAGS.index("forceEarlyDepthStencil")
+    features = int.from_bytes(chunks.get(b"SFI0", b"")[:4], "little") & ~2
+    for instruction in code.instructions:
+        if instruction.opcode.name == "dcl_globalFlags" and instruction.control & early:
+            features |= 2
+    return features
+
+
 def _signature(chunks: dict[bytes, bytes], is_output: bool, code: Code) -> tuple[SignatureElement, ...]:
     tags = [tag for tag in chunks if tag in _SIGNATURE_SIZES and tag.startswith(b"O") == is_output]
     if not tags:

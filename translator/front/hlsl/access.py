@@ -8,7 +8,18 @@ from translator.front.hlsl.conversions import concrete, convert, implicit
 from translator.front.hlsl.type_names import spell
 from tree_util import build
 from tree_util.fold import kept_components
-from tree_util.nodes import Access, Constant, Convert, Expression, Field, Index, Swizzle, Symbol
+from tree_util.nodes import (
+    Access,
+    Assign,
+    Comma,
+    Constant,
+    Convert,
+    Expression,
+    Field,
+    Index,
+    Swizzle,
+    Symbol,
+)
 from tree_util.spans import SourceError, Span
 from tree_util.symbols import Storage
 from tree_util.types import INT, UINT, UINT_SCALAR, Dimension, Kind, ObjectClass, Type, numeric_of
@@ -118,6 +129,10 @@ def element(base: Expression, position: Expression, span: Span, context: Context
     position = convert(position, UINT if position.type.kind is Kind.UINT else INT)
     if isinstance(position, Constant) and 0 <= position.values[0] < type.length:
         return build.index(base, position, span)
+    if base.has_side_effects and root_variable(base) is None:  # FXC runs the index before such a value
+        saved = context.new_temporary(position.type, span)
+        first = Assign(Symbol(saved, span), position, span)
+        return Comma([first, Index(base, Symbol(saved, span), span)], span)
     # Like FXC, the back end refuses a constant that is out of range only in code that can run.
     return Index(concrete(base), position, span)
 

@@ -52,6 +52,7 @@ class Specifier:
         self.type = type
         self.modifiers = modifiers  # with `const`, if a typedef brought it
         self.order = order  # of a matrix: written, brought by a typedef, or else the default
+        self.alias = ""  # the typedef that named the type
         self.has_own_order = False  # the order is not the default
         self.span = span
 
@@ -100,7 +101,7 @@ class Declarator:
 def qualifiers_of(specifier: Specifier, declarator: Declarator) -> Qualifiers:
     transposed = declarator.type.innermost.is_matrix and specifier.order == "column_major"
     is_plain = not (declarator.semantic or declarator.reservations or declarator.offset >= 0)
-    if is_plain and not transposed and not specifier.modifiers:
+    if is_plain and not transposed and not specifier.modifiers and not specifier.alias:
         return NO_QUALIFIERS
     primitives = [modifier for modifier in specifier.modifiers if modifier in PRIMITIVES]
     return Qualifiers(
@@ -115,4 +116,5 @@ def qualifiers_of(specifier: Specifier, declarator: Declarator) -> Qualifiers:
         primitive=primitives[0] if primitives else "",
         offset=declarator.offset,
         reservations=tuple(declarator.reservations),
+        alias=specifier.alias,
     )

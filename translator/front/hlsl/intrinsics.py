@@ -228,6 +228,8 @@ def _apply(row: Intrinsic, arguments: list[Expression], span: Span, context: Con
     scalar = _component_type(row, arguments)
     if opcode.fold is None:
         scalar = concrete_scalar(scalar)
+    if common.components == 1 and (opcode is op.F32_TO_F16 or opcode is op.F16_TO_F32):
+        common = scalar_of(scalar)
     shape = common.with_scalar(scalar)
     operands: list[Expression] = []
     for i in range(len(arguments)):

@@ -34,9 +34,9 @@ from tree_util.types import (
 )
 
 _ARRAYS: Final = (Dimension.D1_ARRAY, Dimension.D2_ARRAY, Dimension.D2_MS_ARRAY, Dimension.CUBE_ARRAY)
-_CUBES: Final = (Dimension.CUBE, Dimension.CUBE_ARRAY)
+CUBES: Final = (Dimension.CUBE, Dimension.CUBE_ARRAY)
 _MULTISAMPLED: Final = (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
-_GATHERABLE: Final = (Dimension.D2, Dimension.D2_ARRAY, *_CUBES)
+_GATHERABLE: Final = (Dimension.D2, Dimension.D2_ARRAY, *CUBES)
 
 # What follows the sampler and the location: f is a float, and g a gradient.
 _SAMPLES: Final[dict[str, tuple[Opcode, str]]] = {
@@ -162,7 +162,7 @@ class MethodCall:
     def _offsets(self, first: int, count: int) -> list[Type]:
         """The types of `count` texel offsets, if there are arguments from position `first` on."""
         dimension = self.type.dimension
-        if len(self.arguments) <= first or dimension in _CUBES or dimension is Dimension.BUFFER:
+        if len(self.arguments) <= first or dimension in CUBES or dimension is Dimension.BUFFER:
             return []
         return [numeric_of(INT_SCALAR, self._axes())] * count
 
@@ -176,7 +176,7 @@ class MethodCall:
         if name == "Load":
             self._require(40)
         check_texel(type, self.span, self.context)
-        if name == "Load" and dimension not in _CUBES:
+        if name == "Load" and dimension not in CUBES:
             parameters = [numeric_of(INT_SCALAR, COORDINATES[dimension] + int(has_levels(type)))]
             if has_samples(type):
                 parameters.append(INT)
@@ -200,6 +200,8 @@ class MethodCall:
         if name not in _SAMPLES or (compares and dimension is Dimension.D3):
             return None
         opcode, letters = _SAMPLES[name]
+        if compares and dimension in _ARRAYS:
+            self._require(41)
         if type.element.kind is not Kind.FLOAT:
             self.context.refuse_if_reached(
                 "cannot sample from non-floating point texture formats", self.span, 4582
@@ -226,7 +228,7 @@ class MethodCall:
             is_raw = type.object_class in (ObjectClass.BYTE_BUFFER, ObjectClass.RW_BYTE_BUFFER)
             count = 1 if is_plain or is_raw else 2
         else:
-            count = COORDINATES[type.dimension] - int(type.dimension in _CUBES) + int(has_samples(type))
+            count = COORDINATES[type.dimension] - int(type.dimension in CUBES) + int(has_samples(type))
         takes_level = has_levels(type) and len(arguments) == count + 2
         if len(arguments) != count and not takes_level:
             raise self._mismatch()

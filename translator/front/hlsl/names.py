@@ -7,7 +7,7 @@ from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import implicit
 from translator.front.hlsl.declarator_syntax import DeclaratorParser
 from translator.front.hlsl.initializers import construct
-from translator.front.hlsl.methods import MethodCall, has_levels, has_samples
+from translator.front.hlsl.methods import CUBES, MethodCall, has_levels, has_samples
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Overload, Scope
 from translator.front.hlsl.type_names import EFFECT_OBJECT, spell
@@ -149,7 +149,9 @@ class NameParser(DeclaratorParser):
                 raise SourceError(message, token.span, codes.NO_SUCH_METHOD)
             return self._call_among(self.struct_scopes[type].functions[name], token, base)
         if type.is_object and (
-            has_levels(type) if name == "mips" else has_samples(type) and name == "sample"
+            has_levels(type) and type.dimension not in CUBES
+            if name == "mips"
+            else has_samples(type) and name == "sample"
         ):
             return self._texel(base, token.span)
         if type.is_struct and type in self.struct_scopes and name in self.struct_scopes[type].variables:

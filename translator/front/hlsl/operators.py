@@ -17,6 +17,7 @@ from translator.front.hlsl.conversions import (
     implicit,
     is_linear,
     is_single,
+    shape_converts,
     warn_of_truncation,
 )
 from translator.front.hlsl.type_names import DOUBLE_SCALAR, spell
@@ -37,7 +38,18 @@ from tree_util.nodes import (
 from tree_util.numbers import SIGN_BIT
 from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError, Span
-from tree_util.types import BOOL, BOOL_SCALAR, FLOAT_SCALAR, INT, INT_SCALAR, Kind, Scalar, Type, scalar_of
+from tree_util.types import (
+    BOOL,
+    BOOL_SCALAR,
+    FLOAT_SCALAR,
+    INT,
+    INT_SCALAR,
+    Kind,
+    Scalar,
+    Type,
+    numeric_of,
+    scalar_of,
+)
 
 # Of two component types, the later one wins, with the exceptions in `common_scalar`.
 _RANKS: Final[dict[Scalar, int]] = {
@@ -87,20 +99,32 @@ def common_scalar(a: Scalar, b: Scalar) -> Scalar:
 
 
 def common_shape(a: Type, b: Type, span: Span, context: Context) -> Type:
-    """The operand type whose shape the result has: one component broadcasts, and more truncate."""
-    if b.components == 1:
-        return a
-    if a.components == 1:
-        return b
+    """A type of the result's shape: one component broadcasts, and more truncate."""
+    if b.components == 1 or a.components == 1:
+        shape = a if b.components == 1 else b
+        return shape if a.scalar is b.scalar else _simplest(shape)
+    shape = a if a.components <= b.components else b
+    if a.scalar is not b.scalar:
+        shape = _simplest(shape)
     if a.is_matrix and b.is_matrix:
-        fits = (a.length - b.length) * (a.width - b.width) >= 0
+        fits = shape_converts(a, shape) and shape_converts(b, shape)
+        fits = fits and (a.length - b.length) * (a.width - b.width) >= 0
     else:
         fits = a.components == b.components or (is_linear(a) and is_linear(b))
     if not fits:
-        raise SourceError(f"type mismatch between '{spell(a)}' and '{spell(b)}'", span, codes.TYPE_MISMATCH)
+        raise _mismatch(a, b, span)
     if a.components != b.components:
         warn_of_truncation(span, context)
-    return a if a.components <= b.components else b
+    return shape
+
+
+def _mismatch(a: Type, b: Type, span: Span) -> SourceError:
+    return SourceError(f"type mismatch between '{spell(a)}' and '{spell(b)}'", span, codes.TYPE_MISMATCH)
+
+
+def _simplest(type: Type) -> Type:
+    """When FXC changes a component type, one row becomes a vector, and one component a scalar."""
+    return numeric_of(type.scalar, type.components) if type.length == 1 else type
 
 
 def cast_operand(node: Expression, shape: Type, scalar: Scalar) -> Expression:
@@ -149,6 +173,9 @@ def binary(opcode: Opcode, left: Expression, right: Expression, span: Span, cont
     require_numeric(right, span)
     shape = common_shape(left.type, right.type, span, context)
     scalar = _cast_scalar(opcode, left.type.scalar, right.type.scalar, span)
+    if scalar is BOOL_SCALAR and left.type.scalar is not scalar:  # `&&` and `||` change the component type
+        if not (shape_converts(left.type, _simplest(shape)) and shape_converts(right.type, _simplest(shape))):
+            raise _mismatch(left.type, right.type, span)
     operands = [cast_operand(left, shape, scalar), cast_operand(right, shape, scalar)]
     if context.profile.major < 4 and opcode in _BITWISE:
         _require_constant(operands, span, context)
@@ -163,7 +190,8 @@ def binary(opcode: Opcode, left: Expression, right: Expression, span: Span, cont
         return Operation(opcode, type.with_scalar(concrete_scalar(scalar)), operands, span)
     if scalar is types.LITERAL_INT_SCALAR and opcode in _OVERFLOWING and _overflows(opcode, operands):
         return build.constant(type, -SIGN_BIT, span)
-    return build.operation(opcode, type, operands, span)
+    result = build.operation(opcode, type, operands, span)
+    return convert(result, _simplest(type)) if type.scalar is BOOL_SCALAR else result
 
 
 def _overflows(opcode: Opcode, operands: list[Expression]) -> bool:
@@ -211,7 +239,7 @@ def select(test: Expression, a: Expression, b: Expression, span: Span, context: 
         return Operation(op.SELECT, a.type, [test, a, b], span)
     shape = common_shape(a.type, b.type, span, context)
     if shape.components == 1 and test.type.components > 1:
-        shape = test.type
+        shape = _simplest(test.type)
     elif test.type.components > 1 and _grid(test.type) != _grid(shape):
         message = "dimension of conditional does not match value"
         raise SourceError(message, span, codes.TYPE_MISMATCH)

@@ -1,7 +1,7 @@
 """The typing of `mul`, whose meaning follows its operands' shapes."""
 
 from translator.front.hlsl.context import Context
-from translator.front.hlsl.conversions import concrete_scalar, implicit
+from translator.front.hlsl.conversions import concrete_scalar, convert, implicit
 from translator.front.hlsl.operators import binary, common_scalar
 from tree_util import build
 from tree_util import opcodes as op
@@ -16,9 +16,8 @@ def multiply(a: Expression, b: Expression, span: Span, context: Context) -> Expr
     if left.is_scalar or right.is_scalar:
         if left.kind is Kind.BOOL and right.kind is Kind.BOOL:
             a = implicit(a, left.with_scalar(FLOAT_SCALAR), context)
-        if b.type.components == 1 and left.is_scalar:
-            a = implicit(a, right.with_scalar(a.type.scalar), context)
-        return binary(op.MULTIPLY, a, b, span, context)
+        product = binary(op.MULTIPLY, a, b, span, context)
+        return convert(product, (right if left.is_scalar else left).with_scalar(product.type.scalar))
     scalar = concrete_scalar(common_scalar(left.scalar, right.scalar))
     if scalar is BOOL_SCALAR:
         scalar = FLOAT_SCALAR

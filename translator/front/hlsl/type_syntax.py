@@ -100,6 +100,7 @@ class TypeParser(Cursor):
         specifier = Specifier(types.VOID, modifiers, self.pragmas.order_at(self.position), span)
         named = self._named_type()
         specifier.type = named.type
+        specifier.alias = named.alias
         if named.type.scalar is DOUBLE_SCALAR:
             self.context.mentions_double = True
         if named.type is UNTYPED_TEXTURE or named.type.object_class is ObjectClass.COMBINED_SAMPLER:

@@ -40,9 +40,10 @@ class VariableParser(ExpressionParser):
             if self.scope.declares(name.text):
                 raise redefinition(name.text, name.span)
             type = self.dimensions(specifier.type)
+            alias = specifier.alias if type.is_array else self.scope.prefix + name.text
             # An array's order is settled here, and a bare matrix's only once something has named one.
             order = specifier.order if type.innermost.is_matrix and (has_order or type.is_array) else ""
-            self.scope.types[name.text] = NamedType(type, order, specifier.has("const"))
+            self.scope.types[name.text] = NamedType(type, order, specifier.has("const"), alias)
             if type in self.struct_scopes:
                 self.scope.spaces[name.text] = self.struct_scopes[type]
             if not self.accept(tk.COMMA):
