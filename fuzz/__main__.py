@@ -1,22 +1,22 @@
 """Runs one fuzzer. It goes on past a finding, and keeps the shortest input for each place that raised."""
 
 import argparse
+import pkgutil
 import random
 import sys
 import traceback
+from importlib import import_module
 from pathlib import Path
 
 import atheris
 
+# The translator loads its parts on first use, which would be too late to instrument them.
 with atheris.instrument_imports(include=["translator", "tree_ops", "tree_util"]):
-    # The package loads its parts on first use, which would be too late to instrument them.
-    import translator.backend.compile
-    import translator.bytecode
-    import translator.emit.hlsl
-    import translator.hlsl_api
-    import translator.linker.records
-    import translator.preprocess.printer
-    import translator.program  # noqa: F401
+    import translator
+
+    for module in pkgutil.walk_packages(translator.__path__, "translator."):
+        if not module.name.startswith(("translator.cli", "translator.__main__")):
+            import_module(module.name)
 
 from fuzz.mutator import mutate
 from fuzz.seeds import seeds
