@@ -1,6 +1,8 @@
 """What a loop or a function does, found before it is lowered."""
 
+from translator.backend.lower.lookups import SAMPLING_OPERANDS
 from tree_util import features as feature
+from tree_util import opcodes as op
 from tree_util.module import Definition
 from tree_util.nodes import (
     Access,
@@ -23,13 +25,14 @@ from tree_util.nodes import (
 )
 from tree_util.spans import SourceError
 from tree_util.symbols import Function, Storage, Variable
+from tree_util.types import Dimension
 
 
 class Effects:
     def __init__(self) -> None:
         self.written: dict[Variable, None] = {}  # declared outside; in order of appearance
         self.size = 0  # operations, with calls inlined
-        self.indexes_objects = False  # picks a sampler or texture by an index that may change
+        self.indexes_objects = False  # picks a sampler, texture or texel offset by a value that may change
         self.object_indices: set[Variable] = set()  # declared outside, and read by such an index
         self.indexes_arrays = False  # picks an element of an array, matrix or vector by a variable
         self.takes_gradients = False
@@ -44,8 +47,9 @@ class Effects:
 
 
 class EffectScanner:
-    def __init__(self, definitions: dict[Function, Definition], max_depth: int) -> None:
+    def __init__(self, definitions: dict[Function, Definition], max_depth: int, version: int) -> None:
         self._definitions = definitions
+        self._version = version  # of the shader model
         self._functions: dict[Function, Effects] = {}
         self._bodies: dict[Loop, Effects] = {}
         self._depth_left = max_depth
@@ -118,6 +122,16 @@ class EffectScanner:
                         _note_object_index(statement.value, effects)
                 effects.written.pop(statement.variable, None)
 
+    def _immediates(self, node: Operation) -> list[Expression]:
+        """The operands that must be constants, as an object's index must: offsets, and 4.0's samples."""
+        opcode, type = node.opcode, node.operands[0].type
+        if opcode in SAMPLING_OPERANDS:
+            return node.operands[3 + SAMPLING_OPERANDS[opcode] :]
+        if opcode is op.LOAD:
+            has_samples = type.dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
+            return node.operands[3 if has_samples and self._version > 40 else 2 :]
+        return node.operands[3:] if opcode in op.GATHERS and self._version < 50 else []
+
     def _expression(self, node: Expression | None, effects: Effects) -> None:
         if node is None or not node.operands:
             if isinstance(node, Call):
@@ -130,6 +144,9 @@ class EffectScanner:
             opcode = node.opcode
             if opcode.features & feature.GRADIENT:
                 effects.takes_gradients = True
+            if opcode.is_method:
+                for operand in self._immediates(node):
+                    _note_object_index(operand, effects)
             if opcode.first_output >= 0:
                 for operand in node.operands[opcode.first_output :]:
                     _note_write(operand, effects)

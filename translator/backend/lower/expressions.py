@@ -43,6 +43,7 @@ class ExpressionLowering:
         self.flow = Flow(builder, self.state)
         self.variables = Variables(builder, self.state, addressed)
         self.transfers = self.variables.transfers
+        self.overrun_depth = -1  # the least nesting at which an array of objects was overrun
         self.open_loops = 0  # around the code being lowered, whether or not they are unrolled
 
     def inline(self, node: Call) -> Value:
@@ -108,9 +109,7 @@ class ExpressionLowering:
             if node.index.type.kind is Kind.FLOAT or node.index.type.kind is Kind.BOOL:
                 index = self.b.convert(index, node.index.type.kind, Kind.INT)
             if self.b.shader.is_hlsl and not base.type.is_object and index[0].opcode is ir.CONSTANT:
-                if index[0].bits >= base.type.length and self._is_sure(node.index):
-                    message = f"array index out of bounds: the last is {base.type.length - 1}"
-                    raise SourceError(message, node.span, 3504)
+                self._check_bounds(node, index[0].bits)
             return self.variables.index(place, index, is_written)
         place = self.place_of(base, is_written)
         if isinstance(node, Field):
@@ -122,6 +121,14 @@ class ExpressionLowering:
     def _is_sure(self, operand: Expression) -> bool:
         """Whether a bad constant is the author's, and not one that FXC may find to be out of reach."""
         return isinstance(operand, Constant) or (self.flow.depth == 0 and self.open_loops == 0)
+
+    def _check_bounds(self, node: Index, index: int) -> None:
+        length = node.base.type.length
+        if index >= length:
+            if self._is_sure(node.index):
+                raise SourceError(f"array index out of bounds: the last is {length - 1}", node.span, 3504)
+            if node.type.has_object and not 0 <= self.overrun_depth <= self.flow.depth:
+                self.overrun_depth = self.flow.depth
 
     def _check_divisor(self, opcode: Opcode, node: Expression, value: Value) -> None:
         if (opcode is op.DIVIDE or opcode is op.REMAINDER) and node.type.kind is not Kind.FLOAT:

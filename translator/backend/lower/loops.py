@@ -10,15 +10,17 @@ from translator.backend.lower.flow import Branch
 from translator.backend.lower.statements import MAX_INLINED_DEPTH, Frame, StatementLowering
 from tree_util import features as feature
 from tree_util.module import Definition
-from tree_util.nodes import Declare, Expression, Hint, Loop, Symbol
+from tree_util.nodes import Declare, Expression, Hint, Loop, Operation, Symbol
 from tree_util.spans import SourceError
-from tree_util.symbols import Function, Variable
+from tree_util.symbols import Function, Storage, Variable
+from tree_util.walk import descendants
 
 MAX_UNROLLED_TRIPS: Final = 1024
 # A loop is unrolled by choice when that makes at most this many operations. One that indexes an
 # array gains more, because its indices become constants, unless a jump puts each trip behind a guard.
 _UNROLLED_SIZE: Final = 24
 _UNROLLED_SIZE_WITH_INDICES: Final = 64
+_LOCALS: Final = (Storage.LOCAL, Storage.IN)
 
 
 class LoopLowering(StatementLowering):
@@ -26,7 +28,7 @@ class LoopLowering(StatementLowering):
         self, builder: Builder, addressed: set[Variable], definitions: dict[Function, Definition]
     ) -> None:
         super().__init__(builder, addressed, definitions)
-        self._scanner = EffectScanner(definitions, MAX_INLINED_DEPTH)
+        self._scanner = EffectScanner(definitions, MAX_INLINED_DEPTH, builder.target.profile.version)
         self.outran_limit = False  # the last loop counted was still running at the limit
 
     def lower_loop(self, node: Loop) -> None:
@@ -44,7 +46,14 @@ class LoopLowering(StatementLowering):
             gains_more = body.indexes_arrays and not node.body.features & feature.JUMP
             size = _UNROLLED_SIZE_WITH_INDICES if gains_more else _UNROLLED_SIZE
             limit = max(1, size // (body.size + 1))
+        self.outran_limit = False
         trips = self._count_trips(node, body, header, limit)
+        if trips is None and self.b.shader.is_hlsl:
+            # FXC also unrolls by the ranges of values and the sizes of arrays. A loop does as well.
+            is_wish = body.indexes_arrays or _has_bounded_test(node)
+            must = body.indexes_objects or (
+                must and (self.outran_limit or node.unroll_limit > 0 or not is_wish)
+            )
         outer = self.frame
         self.frame = self.new_frame(outer)
         self.frame.takes_break = True
@@ -157,8 +166,9 @@ class LoopLowering(StatementLowering):
                 message = f"this loop must be unrolled, but does not surely end within {limit} iterations"
                 raise SourceError(message, node.span, 3511)
             guards.append(self.begin_guard())
+            depth, self.overrun_depth = self.flow.depth, -1
             self._run_body(node)
-            if self.has_left():
+            if self.has_left() or self.overrun_depth == depth:  # no valid run gets past an array's end
                 break
             guards.append(self.begin_guard())
         for guard in reversed(guards):
@@ -181,6 +191,15 @@ class LoopLowering(StatementLowering):
         declared = [statement.variable for statement in node.setup if isinstance(statement, Declare)]
         calls = node.step is not None and node.step.features & (feature.CALL | feature.OBJECT) != 0
         return not calls and all([variable in declared for variable in self._scanner.of_header(node).written])
+
+
+def _has_bounded_test(node: Loop) -> bool:
+    """Whether the condition computes its bound, as in `i < min(n, 4)`, or copies it from a local."""
+    for operand in [] if node.condition is None else node.condition.operands[1:]:
+        for part in descendants(operand):
+            if isinstance(part, Operation) or (isinstance(part, Symbol) and part.variable.storage in _LOCALS):
+                return True
+    return False
 
 
 def _reads_any(node: Expression, effects: Effects) -> bool:

@@ -162,7 +162,7 @@ class ObjectLowering(ExpressionLowering):
         elif place.space is Space.BYTES and len(choices) == 1:
             address = [part[0] for part in self.transfers.byte_address(place, choices[0].offsets[0])]
         else:
-            raise SourceError(f"'{opcode.name}' needs a place in a UAV or in shared memory", node.span, 3669)
+            raise SourceError(f"'{opcode.name}' needs a place in a UAV or in shared memory", node.span, 3549)
         atomic = self.b.effect(opcode, [address, *values], node.operands[count - 1].type.kind)
         self.transfers.aim(atomic, place)
         if outputs or opcode is op.ATOMIC_EXCHANGE:

@@ -40,6 +40,8 @@ def statement_hint(keyword: str, attributes: list[Attribute], context: Context) 
             raise SourceError(f"duplicate attribute {name}", attribute.span, codes.CONFLICTING_ATTRIBUTES)
         seen.add(name)
         hint = hints.get(name)
+        if hint is None and name == "isolate":  # it only keeps FXC from optimising across a block
+            continue
         if hint is None:
             message = f"unknown attribute {name}, or attribute invalid for this statement"
             context.warn(message, attribute.span, codes.BAD_ATTRIBUTE)

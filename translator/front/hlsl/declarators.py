@@ -9,6 +9,7 @@ from tree_util.types import Type
 
 PRIMITIVES: Final = ("point", "line", "triangle", "lineadj", "triangleadj")
 
+_CENTROID: Final = "_centroid"  # ends a semantic, as in TEXCOORD0_centroid
 _ANYWHERE: Final = "row_major column_major unorm snorm precise "
 _INTERPOLATION: Final = "nointerpolation linear centroid noperspective sample "
 _ALLOWED: Final = {
@@ -104,10 +105,12 @@ def qualifiers_of(specifier: Specifier, declarator: Declarator) -> Qualifiers:
     if is_plain and not transposed and not specifier.modifiers and not specifier.alias:
         return NO_QUALIFIERS
     primitives = [modifier for modifier in specifier.modifiers if modifier in PRIMITIVES]
+    semantic = declarator.semantic
+    at_centroid = semantic.lower().endswith(_CENTROID)
     return Qualifiers(
-        semantic=declarator.semantic,
+        semantic=semantic[: -len(_CENTROID)] if at_centroid else semantic,
         flat=specifier.has("nointerpolation"),
-        centroid=specifier.has("centroid"),
+        centroid=at_centroid or specifier.has("centroid"),
         no_perspective=specifier.has("noperspective"),
         per_sample=specifier.has("sample"),
         precise=specifier.has("precise"),

@@ -210,7 +210,7 @@ class TypeParser(Cursor):
         if is_typed and (element.is_array or len(set(types.leaf_types(element))) > 1):
             message = "an element of a typed buffer or texture must be numbers of one type, and no array"
             raise SourceError(message, word.span, codes.BAD_ELEMENT)
-        if element.is_matrix and specifier.order == "row_major":
+        if element.is_matrix and specifier.has_own_order and specifier.order == "row_major":
             message = f"'{word.text}' of a row-major matrix is not supported: put the matrix in a struct"
             raise SourceError(message, word.span)
         return types.object_of(object_class, dimension, element, samples)
