@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from enum import Enum
+from threading import Lock
 from typing import Final
+from weakref import WeakValueDictionary
 
 from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
 from tree_util.spans import NO_SPAN, Span
@@ -118,7 +120,8 @@ class Type:
         self.has_array: bool = self.is_array  # here or in a member, at any depth
         self.has_object: bool = self.is_object or (element is not None and element.has_object)
         self.depth: int = 0 if element is None or self.is_numeric else element.depth + 1
-        self.derived: dict[int, Type] = {}  # the interned arrays and objects of this type
+        self.derived: dict[int, Type] = {}  # the interned objects that hold this type
+        self.anchor: frozenset[Type] | None = None  # of an array: see `_ARRAYS`
         self.packings: dict[bool, list[int]] = {}  # a struct's byte offsets, kept here by layout
         self.register_offsets: list[int] = []  # the same, in Direct3D 9's constant registers
 
@@ -179,10 +182,19 @@ def matrix_of(scalar: Scalar, length: int, width: int) -> Type:
     )
 
 
+# An array type is interned only while it is in use, or a server would keep every length it ever saw.
+# A compiled class cannot be referred to weakly, so each type owns a set of itself, which can.
+_ARRAYS: Final[WeakValueDictionary[tuple[Type, int], frozenset[Type]]] = WeakValueDictionary()
+_ARRAYS_LOCK: Final = Lock()
+
+
 def array_of(element: Type, length: int) -> Type:
-    return element.derived.get(length) or element.derived.setdefault(
-        length, Type(Shape.ARRAY, element.scalar, element, length)
-    )
+    with _ARRAYS_LOCK:
+        anchor = _ARRAYS.get((element, length))
+        if anchor is None:
+            type = Type(Shape.ARRAY, element.scalar, element, length)
+            anchor = _ARRAYS[element, length] = type.anchor = frozenset([type])
+    return next(iter(anchor))
 
 
 def struct_of(name: str, members: list[Member]) -> Type:
@@ -201,7 +213,7 @@ def struct_of(name: str, members: list[Member]) -> Type:
 
 
 def object_of(object_class: ObjectClass, dimension: Dimension, element: Type, length: int = 0) -> Type:
-    key = -1 - ((length * 32 + int(object_class.value)) * 16 + int(dimension.value))
+    key = (length * 32 + int(object_class.value)) * 16 + int(dimension.value)
     known = element.derived.get(key)
     if known is not None:
         return known

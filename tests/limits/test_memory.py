@@ -1,0 +1,19 @@
+"""A server's memory must not grow with the shaders that it has seen."""
+
+import gc
+import itertools
+import sys
+
+from tests.limits.shapes import SHAPES, refusal, source
+
+
+def test_nothing_of_a_shader_outlives_it():
+    def blocks_after(sizes):
+        for size, language, output in itertools.product(sizes, SHAPES, ["bytecode", "hlsl"]):
+            assert refusal(source("uniform array", size, language), language, output) is None
+        gc.collect()
+        gc.collect()  # what a weak table's keys kept alive
+        return sys.getallocatedblocks()
+
+    before = blocks_after(range(100, 150))
+    assert blocks_after(range(200, 400)) - before < 400
