@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
 
+from translator.cli.messages import printable
 from translator.diagnostics import Diagnostic
 from translator.hlsl_api import Include
 
@@ -49,16 +50,11 @@ def depfile(targets: Iterable[Path], source: Path, others: Iterable[Path]) -> st
     return "".join([rule, "\n", *["\n" + word.replace("%", "\\%") + ":\n" for word in words]])
 
 
-def _printable(text: str) -> str:
-    """A file's name may hold a line break, which would forge a line of output."""
-    return "".join(c if c.isprintable() else "?" for c in text)
-
-
 def include_trace(includes: Iterable[Include]) -> str:
     return "".join(
-        f"Opening file [{_printable(file.written)}], stack top [{file.depth - 1}]\n"
-        f"Current working dir [{_printable(os.getcwd())}]\n"
-        f"Resolved to [{_printable(os.path.abspath(file.path))}]\n"
+        f"Opening file [{printable(file.written)}], stack top [{file.depth - 1}]\n"
+        f"Current working dir [{printable(os.getcwd())}]\n"
+        f"Resolved to [{printable(os.path.abspath(file.path))}]\n"
         for file in includes
     )
 
@@ -66,4 +62,4 @@ def include_trace(includes: Iterable[Include]) -> str:
 def message(diagnostic: Diagnostic) -> str:
     place = diagnostic.file + (f"({diagnostic.line},{diagnostic.column})" if diagnostic.line else "")
     code = f" X{diagnostic.code}" if diagnostic.code else ""
-    return _printable(f"{place}: {diagnostic.severity}{code}: {diagnostic.message}") + "\n"
+    return printable(f"{place}: {diagnostic.severity}{code}: {diagnostic.message}") + "\n"
