@@ -1,6 +1,7 @@
 """`shader-translator batch`: builds folders and manifests on every core, or on a Dask cluster."""
 
 import argparse
+import signal
 import sys
 from collections import Counter
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -52,6 +53,8 @@ def main(argv: list[str]) -> int:
                     seen[diagnostic] += 1
                     if seen[diagnostic] == 1:
                         tqdm.write(render(diagnostic, f" [{result.job.name}]"), file=sys.stderr)
+    except KeyboardInterrupt:
+        parser.exit(130, f"{parser.prog}: stopped after {counts.total()} shaders\n")
     except (OSError, ValueError) as error:
         parser.exit(2, f"{parser.prog}: error: {error}\n")
     for diagnostic, count in seen.items():
@@ -82,9 +85,16 @@ def _jobs(path: Path, options: argparse.Namespace) -> list[GlslJob | HlslJob]:
     return jobs
 
 
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches the workers too, but the build ends them in order."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def _executor(options: argparse.Namespace, stack: ExitStack) -> Executor | None:
+    if options.jobs == 1:
+        return None
     if options.scheduler is None:
-        return None if options.jobs == 1 else stack.enter_context(ProcessPoolExecutor(options.jobs))
+        return stack.enter_context(ProcessPoolExecutor(options.jobs, initializer=_ignore_interrupts))
     try:
         from distributed import Client
     except ImportError:
