@@ -39,7 +39,8 @@ globallycoherent RWStructuredBuffer<uint> counts; groupshared uint total, each[8
     InterlockedAdd(total, each[7 - i]); GroupMemoryBarrierWithGroupSync();
     counts[counts.IncrementCounter()] = total / group.x;
 }"""
-SHADERS = [(LIT, "ps_4_0"), (LIT, "ps_5_0"), (STREAMS, "gs_5_0"), (COUNTING, "cs_5_0")]
+FILL = "RWByteAddressBuffer b; [numthreads(1, 1, 1)] void main() { b.Store(0, 1); }"
+SHADERS = [(LIT, "ps_4_0"), (LIT, "ps_5_0"), (STREAMS, "gs_5_0"), (COUNTING, "cs_5_0"), (FILL, "cs_4_0")]
 every_shader = pytest.mark.parametrize(("source", "profile"), SHADERS, ids=[each[1] for each in SHADERS])
 
 _NUMBERS, _OFFSETS, _HEX = 4, 32, 128  # D3D_DISASM_*

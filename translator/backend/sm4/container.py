@@ -96,7 +96,7 @@ def _features(profile: Profile, interface: Interface) -> int:
             if not resource.is_used:
                 continue
             if profile.major == 4 and resource.bank in "tu" and (is_raw(resource) or is_structured(resource)):
-                features |= _RAW_BUFFERS_IN_MODEL_4
+                features |= 0 if profile.stage is Stage.COMPUTE else _RAW_BUFFERS_IN_MODEL_4
             if resource.bank == "u":
                 texel = resource.type.element
                 if resource.is_loaded and (
