@@ -3,7 +3,6 @@
 from translator.backend.lower.entry import lower_module
 from translator.backend.passes.pipeline import Dump, assign_registers, optimise
 from translator.backend.sm2.capabilities import Misfit, higher_profiles
-from translator.backend.sm2.compile import Direct3D9Job
 from translator.backend.sm4.container import write_container
 from translator.backend.sm4.encoder import encode
 from translator.backend.target import Target
@@ -52,7 +51,7 @@ def _compile(
 ) -> Compiled:
     interface = lay_out(module, profile)
     if profile.major < 4:
-        return Compiled(Direct3D9Job(module, ieee_strict, max_steps, dump).run(profile, interface), interface)
+        return Compiled(_direct3d9(module, profile, interface, max_steps, ieee_strict, dump), interface)
     target = Target(profile)
     shader = lower_module(module, interface, target, ieee_strict, max_steps)
     optimise(shader, target, dump)
@@ -60,5 +59,18 @@ def _compile(
     bind(interface, module, profile)
     level_9 = b""
     if profile.is_level_9:
-        level_9 = Direct3D9Job(module, ieee_strict, max_steps, dump).run(profile, interface)
+        level_9 = _direct3d9(module, profile, interface, max_steps, ieee_strict, dump)
     return Compiled(write_container(profile, interface, encode(shader, target), level_9), interface)
+
+
+def _direct3d9(
+    module: Module,
+    profile: Profile,
+    interface: Interface,
+    max_steps: int,
+    ieee_strict: bool,
+    dump: Dump | None,
+) -> bytes:
+    from translator.backend.sm2.compile import Direct3D9Job  # late, to spare the other targets' start
+
+    return Direct3D9Job(module, ieee_strict, max_steps, dump).run(profile, interface)
