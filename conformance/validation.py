@@ -12,7 +12,8 @@ def validate(direct3d: Direct3D, *stages: bytes) -> None:
         if bytecode.startswith(b"DXBC"):
             faults += check_structure(bytecode)
             faults += check_linkage(stages[index - 1], bytecode) if index else []
-        elif (assembled := direct3d.assemble(listing)).bytecode is None:
+            listing = listing.partition("Level9 shader bytecode:")[2].partition("// approximately")[0]
+        if listing and (assembled := direct3d.assemble(listing)).bytecode is None:
             faults.append(assembled.messages)
     if faults:
         raise Direct3DError("invalid bytecode: " + "; ".join(faults))

@@ -76,12 +76,12 @@ class ApplyCoordinateConventions(Traverser):
     def _position(self) -> None:
         variable = find_built_in(self.module, "gl_Position")
         p = Term(constant(FLOAT4, 0.0, self._span)) if variable is None else term(variable, self._span)
-        x, y, w = p.get("x"), p.get("y"), p.get("w")
+        x, y, w = p.get("x"), -p.get("y"), p.get("w")
         if self._major < 4:
             adjust = self._driver.get("view_adjust", self._span)
             x = x * adjust.get("z") + adjust.get("x") * w
-            y = y * adjust.get("w") + adjust.get("y") * w
-        self._give("position", x.join(-y, (p.get("z") + w) * 0.5, w))
+            y = y * adjust.get("w") - adjust.get("y") * w
+        self._give("position", x.join(y, (p.get("z") + w) * 0.5, w))
         if self._passes_clip_position:
             self._give("clip_position", p if self._major < 4 else w)
 

@@ -11,7 +11,7 @@ from translator.layout.records import Resource
 from tree_util import opcodes as op
 from tree_util.opcodes import Opcode
 from tree_util.spans import SourceError
-from tree_util.types import Dimension, Kind
+from tree_util.types import Dimension, Kind, leaf_types
 
 # How many operands each takes between its coordinate and its optional offset.
 SAMPLING_OPERANDS: Final = {
@@ -55,7 +55,11 @@ def _lookup(
     channel: int = 0,
 ) -> Instruction:
     immediates = [] if offset is None else _immediate_offset(b, offset)
-    kind = resources[0].type.element.kind if resources else Kind.FLOAT
+    kind = (
+        leaf_types(resources[0].type.element)[0].kind
+        if resources and resources[0].bank != "s"
+        else Kind.FLOAT
+    )
     if resources and resources[0].bank == "u":  # it may have been written since the last read
         instruction = b.append(opcode, kind)
         instruction.operands = operands

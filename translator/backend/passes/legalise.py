@@ -24,7 +24,9 @@ from tree_util import opcodes as op
 from tree_util.types import Kind
 
 _FLOAT_MODIFIERS: Final = NEGATED | ABSOLUTE
-_TAKE_FLOAT_VECTORS: Final = frozenset({op.DOT, op.SAMPLE, op.SAMPLE_BIAS, op.SAMPLE_LEVEL, op.SAMPLE_GRAD})
+_TAKE_FLOAT_VECTORS: Final = frozenset(
+    {op.DOT, op.SAMPLE, op.SAMPLE_BIAS, op.SAMPLE_LEVEL, op.SAMPLE_GRAD, ir.COS_SIN, ir.DISCARD}
+)
 
 
 def legalise(shader: Shader) -> None:
@@ -37,6 +39,8 @@ def _modifiers_of(instruction: Instruction) -> int:
     if opcode is ir.MOVE:
         return _FLOAT_MODIFIERS | INTEGER_NEGATED
     if opcode is op.SELECT or opcode is ir.STORE:
+        return _FLOAT_MODIFIERS
+    if opcode is ir.IF and len(instruction.operands) == 2:  # Direct3D 9's, which compares floats
         return _FLOAT_MODIFIERS
     if kind is Kind.FLOAT:
         return _FLOAT_MODIFIERS if opcode.per_component or opcode in _TAKE_FLOAT_VECTORS else 0

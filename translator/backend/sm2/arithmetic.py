@@ -82,12 +82,15 @@ class Arithmetic(Conditions):
     def _reciprocal(self, x: Value) -> Value:
         b = self.b
         b.start_vector()
-        return [
-            b.binary_lane(op.DIVIDE, Kind.FLOAT, self.one, lane)
-            if lane.opcode is ir.CONSTANT
-            else b.compute(ir.RECIPROCAL, Kind.FLOAT, lane, None, None)
-            for lane in x
-        ]
+        result: Value = []
+        for lane in x:
+            if lane.opcode is ir.CONSTANT:
+                result.append(b.binary_lane(op.DIVIDE, Kind.FLOAT, self.one, lane))
+            elif lane.opcode is ir.RECIPROCAL and not b.shader.is_exact:  # as in `x / length(v)`
+                result.append(lane.operand(0))
+            else:
+                result.append(b.compute(ir.RECIPROCAL, Kind.FLOAT, lane, None, None))
+        return result
 
     def _divide_whole(self, opcode: Opcode, is_signed: bool, x: Value, y: Value) -> Value:
         """The added half keeps the rounding of the reciprocal from reaching a whole number."""

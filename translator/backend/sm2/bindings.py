@@ -5,7 +5,8 @@ from typing import Final
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Bank, Instruction, Lane, Register
 from translator.backend.sm2.capabilities import Capabilities, Misfit
-from translator.layout.records import BufferMember, Element, Interface, Resource
+from translator.layout.records import BufferMember, ConstantBuffer, Element, Interface, Resource, ResourceRun
+from translator.layout.reservations import reserved_index
 from tree_util.spans import SourceError, Span
 
 FLOW_REGISTERS: Final = 16  # integer ones, and as many boolean ones
@@ -39,7 +40,7 @@ class Bindings:
     def __init__(self, code: list[Instruction], target: Capabilities) -> None:
         self.target = target
         self.read_rows: dict[BufferMember, dict[int, int]] = {}  # the components read, by row in the buffer
-        self.is_indexed = False
+        self.indexed: set[ConstantBuffer] = set()  # those read at a run-time row
         self.counts: list[BufferMember] = []  # the uniforms that count a loop
         self.has_table = False
         self.read_inputs: set[Element] = set()
@@ -60,8 +61,12 @@ class Bindings:
         return self.samplers[lookup.resources[0], lookup.resources[-1]]
 
     def samplers_as_declared(self, interface: Interface) -> list[Sampler]:
-        """By their sampler states, then their textures."""
-        declared = [resource for run in interface.runs for resource in run.resources]
+        """By their sampler states, then their textures; of each, the reserved ones first."""
+        ranked: dict[tuple[int, int], ResourceRun] = {}
+        for i, run in enumerate(interface.runs):
+            first = reserved_index(run.qualifiers, run.bank, self.target.profile)
+            ranked[int(first < 0), i] = run
+        declared = [resource for key in sorted(ranked) for resource in ranked[key].resources]
         places = {resource: i for i, resource in enumerate(declared)}
         samplers = {
             (places[state], places[texture]): each for (texture, state), each in self.samplers.items()
@@ -133,7 +138,7 @@ class Bindings:
             return
         rows = self.read_rows.setdefault(member, {})
         if lane.a is not None:
-            self.is_indexed = True
+            self.indexed.add(member.buffer)
             all_rows = range(member.offset // 16, (member.offset + member.size + 15) // 16)
             if len(rows) < len(all_rows):
                 self.check_constants(len(all_rows), f"'{member.variable.name}'", member.variable.span)

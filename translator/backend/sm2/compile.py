@@ -1,5 +1,7 @@
 """The steps from a module to Direct3D 9 tokens, and the search for a way to make a shader fit."""
 
+from typing import Final
+
 from translator.backend.chunk import pack_words
 from translator.backend.ir.nodes import Shader
 from translator.backend.lower.entry import lower_module
@@ -29,7 +31,14 @@ from translator.layout.records import Interface
 from translator.profiles import Profile
 from tree_util import features as feature
 from tree_util.module import Module
-from tree_util.spans import Span
+from tree_util.spans import SourceError, Span
+
+# Instructions are tried in three orders: as written, each just before its first user, and by phases.
+_WRITTEN: Final = 0
+_BY_PHASES: Final = 2
+_DEPEND_ON_ORDER: Final = (4505, 5775)  # FXC's numbers for too many registers and too many phases
+_CANNOT_UNROLL: Final = 3511
+_SURE_SLOTS: Final = 512
 
 
 class Direct3D9Job:
@@ -38,32 +47,53 @@ class Direct3D9Job:
         self._is_exact = is_exact
         self._max_steps = max_steps
         self._dump = dump
+        self._slots = 0  # of the last attempt
 
     def run(self, profile: Profile, interface: Interface) -> bytes:
-        """The bytecode, or for a level 9 profile the Aon9 chunk. A misfit is that of the last attempt."""
-        has_loops = any([definition.body.features & feature.LOOP for definition in self._module.definitions])
-        misfit: Misfit | None = None
-        for keeps_loops in (False, True):
-            target = Capabilities(profile)
-            if keeps_loops:
-                if not has_loops or not target.max_loop_nesting:
-                    break
-                target.unrolled_size = target.unrolled_size_with_indices = 0
-            lowered = lower_module(self._module, interface, target, self._is_exact, self._max_steps)
-            show("lowering", lowered, self._dump)
-            mark_live(lowered)
-            remove_dead(lowered.body)
-            for is_scheduled in (False, True):
-                try:
-                    return self._attempt(lowered, target, is_scheduled)
-                except Misfit as error:
-                    misfit = error
-                    if error.code not in (4505, 5775):  # only registers depend on the order
-                        break
-        assert misfit is not None
-        raise misfit
+        """The bytecode, or for a level 9 profile the Aon9 chunk.
 
-    def _attempt(self, lowered: Shader, target: Capabilities, is_scheduled: bool) -> bytes:
+        Unrolled loops run faster, so they are tried first. Loops are kept if that makes the shader fit,
+        or brings it within the slots that every device has.
+        """
+        rolled = Capabilities(profile)
+        rolled.unrolled_size = rolled.unrolled_size_with_indices = 0
+        has_loops = any([definition.body.features & feature.LOOP for definition in self._module.definitions])
+        may_roll = has_loops and rolled.max_loop_nesting > 0
+        try:
+            unrolled = self._fit(Capabilities(profile), interface)
+        except Misfit:
+            if not may_roll:
+                raise
+            return self._fit(rolled, interface)
+        if may_roll and self._slots > _SURE_SLOTS:
+            try:
+                shorter = self._fit(rolled, interface)
+            except SourceError:
+                return unrolled
+            return shorter if self._slots <= _SURE_SLOTS else unrolled
+        return unrolled
+
+    def _fit(self, target: Capabilities, interface: Interface) -> bytes:
+        try:
+            lowered = lower_module(self._module, interface, target, self._is_exact, self._max_steps)
+        except SourceError as error:
+            if error.code != _CANNOT_UNROLL:
+                raise
+            raise Misfit(error.message, error.span, error.code) from None
+        show("lowering", lowered, self._dump)
+        mark_live(lowered)
+        remove_dead(lowered.body)
+        misfits: list[Misfit] = []
+        for order in range(_BY_PHASES + 1 if target.has_phases else _BY_PHASES):
+            try:
+                return self._attempt(lowered, target, order)
+            except Misfit as misfit:
+                misfits.append(misfit)
+                if misfit.code not in _DEPEND_ON_ORDER:
+                    raise
+        raise misfits[0]
+
+    def _attempt(self, lowered: Shader, target: Capabilities, order: int) -> bytes:
         shader = expand(lowered, target, self._max_steps)
         span = shader.entry.function.span
         if target.profile.is_level_9 and target.is_vertex:
@@ -71,8 +101,8 @@ class Direct3D9Job:
         optimise(shader, target, self._dump)
         if not target.has_direct_outputs:
             shape_operands(shader, target)
-        if is_scheduled:
-            schedule(shader.body, target)
+        if order != _WRITTEN:
+            schedule(shader.body, order == _BY_PHASES)
         self._assign_registers(shader, target)
         bindings = Bindings(flatten(shader.body, []), target)
         if target.profile.is_level_9:
@@ -99,6 +129,7 @@ class Direct3D9Job:
         scratch = legalise_operations(select_operations(shader, bindings, literals), target, literals)
         tokens = [target.version_token, *comment, *encode(scratch.code, bindings, literals), isa.END]
         slots = Slots(Program(tokens))
+        self._slots = slots.total
         _check(
             slots.arithmetic - slots.kills,
             target.max_arithmetic_slots,

@@ -22,6 +22,9 @@ OPPOSITES: Final = {
     op.EQUAL: op.NOT_EQUAL,
     op.NOT_EQUAL: op.EQUAL,
 }
+_UNBOUNDED: Final = (ir.RECIPROCAL, op.RSQRT, op.LOG2, op.EXP2)
+_BOUNDED: Final = (ir.SET_LESS, ir.SET_GREATER_EQUAL, op.SATURATE, ir.READ)
+_HUGE: Final = 1.5 * 2.0**126  # twice this is still finite
 
 
 class Test:
@@ -46,6 +49,7 @@ class Conditions:
         self.target = target
         self.zero = builder.real(0.0)
         self.one = builder.real(1.0)
+        self._unbounded: dict[Lane, bool] = {}
 
     def native(self, opcode: Opcode, a: Value, b: Value | None = None, c: Value | None = None) -> Value:
         """One instruction, which no algebraic rule will turn into another."""
@@ -168,10 +172,31 @@ class Conditions:
         b = self.b
         if all([_differ_exactly(first, second) for first, second in zip(x, y)]):
             return b.mad(self.numbers(tests), b.subtract(x, y), y)
+        if any([self._may_be_infinite(lane) for lane in x + y]):
+            # Direct3D 9 makes 0 times infinity 0, but layers that run it on other APIs make it NaN.
+            bound = b.mad(self.numbers(tests), b.reals(2 * _HUGE), b.reals(-_HUGE))
+            return self.native(op.MAX, self.native(op.MIN, x, bound), self.native(op.MIN, y, b.negate(bound)))
         if y.count(self.zero) == len(y):
             return b.multiply(x, self.numbers(tests))
         rest = b.multiply(y, self.numbers(inverses(tests)))
         return rest if x.count(self.zero) == len(x) else b.mad(x, self.numbers(tests), rest)
+
+    def _may_be_infinite(self, root: Lane) -> bool:
+        """Whether a division or the like leads to it. Each lane is searched once."""
+        known = self._unbounded
+        pending = [root]
+        while pending:
+            lane = pending[-1]
+            operands = [each for each in (lane.a, lane.b, lane.c) if each is not None]
+            if lane.opcode is op.DOT and lane.instruction is not None:
+                operands = lane.instruction.operands[0] + lane.instruction.operands[1]
+            if lane in known or lane.opcode in _UNBOUNDED or lane.opcode in _BOUNDED:
+                known.setdefault(pending.pop(), lane.opcode in _UNBOUNDED)
+            elif all([each in known for each in operands]):
+                known[pending.pop()] = any([known[each] for each in operands])
+            else:
+                pending += operands
+        return known[root]
 
 
 def inverses(tests: list[Test]) -> list[Test]:

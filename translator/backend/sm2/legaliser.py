@@ -209,8 +209,10 @@ class _Legaliser:
         for i in positions:
             register = sources[i].register
             worth = -100 * len([j for j in positions if sources[j].register == register])
+            is_literal = sources[i].file == isa.CONSTANT and sources[i].index in self._literals.rows
             for operation in self.upcoming:
-                worth += len([source for source in operation.sources if source.register == register])
+                for source in operation.sources:
+                    worth += int(source.register == register or (is_literal and source.file == isa.LITERAL))
             if worth > most:
                 best, most = i, worth
         return best

@@ -59,13 +59,16 @@ def add_position_offset(shader: Shader, target: Capabilities) -> None:
 def bind_level_9(bindings: Bindings, interface: Interface, span: Span) -> Mappings:
     _bind_signatures(bindings, interface, span)
     mappings = Mappings()
-    # FXC starts with the offset, unless the shader indexes its constants.
-    if _OFFSET in bindings.read_rows and not bindings.is_indexed:
-        _bind_offset(bindings, mappings)
-    for buffer in sorted(interface.buffers, key=_slot_of):
-        _bind_buffer(bindings, buffer, mappings)
-    if _OFFSET in bindings.read_rows and bindings.is_indexed:
-        _bind_offset(bindings, mappings)
+    buffers = sorted(interface.buffers, key=_slot_of)
+    for buffer in buffers:
+        if buffer in bindings.indexed:
+            _bind_buffer(bindings, buffer, mappings)
+    if _OFFSET in bindings.read_rows:
+        mappings.offset_register = bindings.take_constants(1, "the position offset", span)
+        bindings.constants[_OFFSET] = {0: mappings.offset_register}
+    for buffer in buffers:
+        if buffer not in bindings.indexed:
+            _bind_buffer(bindings, buffer, mappings)
     for slot, sampler in enumerate(bindings.samplers_as_declared(interface)):
         texture = sampler.texture
         assert texture is not None
@@ -87,16 +90,15 @@ def _slot_of(buffer: ConstantBuffer) -> int:
     return buffer.resource.slot
 
 
-def _bind_offset(bindings: Bindings, mappings: Mappings) -> None:
-    mappings.offset_register = bindings.take_constants(1, "the position offset", NO_SPAN)
-    bindings.constants[_OFFSET] = {0: mappings.offset_register}
-
-
 def _bind_buffer(bindings: Bindings, buffer: ConstantBuffer, mappings: Mappings) -> None:
     """In the order of declaration, which `packoffset` can make differ from that of the rows."""
     registers: dict[int, int] = {}
     conversions: dict[int, int] = {}
     slot = buffer.resource.slot
+    if buffer in bindings.indexed:  # then it is copied from its start, without gaps
+        end = 1 + max([row for member in buffer.members for row in bindings.read_rows.get(member, {})])
+        first = bindings.take_constants(end, f"'{buffer.resource.name}'", buffer.resource.span)
+        registers = {row: first + row for row in range(end)}
     for member in buffer.members:
         variable = member.variable
         if member in bindings.read_rows or member in bindings.counts:

@@ -64,8 +64,14 @@ class Listing:
         reader = ChunkReader(chunk)
         _, _, size, start, constants, loops, _, samplers, runtime = reader.words(0, 9)
         lines: list[str] = []
-        if constants & 0xFFFF:
+        if (constants | loops) & 0xFFFF:
             lines += ["", "Constant buffer to DX9 shader constant mappings:", ""]
+        if loops & 0xFFFF:
+            lines += ["Target Reg Buffer  Source Reg Component", "---------- ------- ---------- ---------"]
+            for source, place in reader.records(loops >> 16, loops & 0xFFFF, 2):
+                lines.append(f"i{place >> 16:<9} cb{source & 0xFFFF:<5} {source >> 16:10} {place & 0xFFFF:9}")
+            lines.append("")
+        if constants & 0xFFFF:
             lines.append("Target Reg Buffer  Start Reg # of Regs        Data Conversion")
             lines.append("---------- ------- --------- --------- ----------------------")
             for source, place, kinds in reader.records(constants >> 16, constants & 0xFFFF, 3):
@@ -73,12 +79,6 @@ class Listing:
                 lines.append(
                     f"c{place >> 16:<9} cb{source & 0xFFFF:<5} {source >> 16:9} {place & 0xFFFF:9}  ({names})"
                 )
-            lines.append("")
-        if loops & 0xFFFF:
-            lines += ["", "Constant buffer to DX9 shader loop register mappings:", ""]
-            lines += ["Target Reg Buffer  Source Reg Component", "---------- ------- ---------- ---------"]
-            for source, place in reader.records(loops >> 16, loops & 0xFFFF, 2):
-                lines.append(f"i{place >> 16:<9} cb{source & 0xFFFF:<5} {source >> 16:10} {place & 0xFFFF:9}")
             lines.append("")
         if samplers & 0xFFFF:
             lines += ["", "Sampler/Resource to DX9 shader sampler mappings:", ""]

@@ -77,7 +77,7 @@ def _lacking(math: Arithmetic, old: Instruction, kind: Opcode, dimension: int) -
         return "texture arrays"
     if any(old.immediates):
         return "texel offsets"
-    if len(old.resources) == 2 and old.kind is not Kind.FLOAT:
+    if old.kind is not Kind.FLOAT:
         return "integer textures"
     if target.is_vertex and kind is not op.TEX_LOD:
         return "lookups without an explicit level"

@@ -1,22 +1,20 @@
 """Reorders straight-line code, for a shader that needs too many registers or phases as written.
 
 Each instruction is put just before its first user, so that few values wait in registers. Where the
-order of dependent lookups is limited, the lookups of each order run together, before anything that
-only their results need.
+order of dependent lookups is limited, the lookups of each order can instead run together.
 """
 
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Block, Instruction, Lane
-from translator.backend.sm2.capabilities import Capabilities
 from translator.backend.sm2.shaping import flatten
 
 
-def schedule(block: Block, target: Capabilities) -> None:
+def schedule(block: Block, by_phases: bool) -> None:
     for instruction in block.instructions:
         for inner in instruction.blocks:
-            schedule(inner, target)
+            schedule(inner, by_phases)
     scheduler = _Scheduler(block)
-    if target.has_phases:
+    if by_phases:
         for lookup in _lookups_by_order(block):
             scheduler.place(lookup)
     for instruction in block.instructions:
@@ -69,20 +67,25 @@ class _Scheduler:
     def __init__(self, block: Block) -> None:
         self.code: list[Instruction] = []
         self._block = block
-        self._positions = {instruction: i for i, instruction in enumerate(block.instructions)}
+        self._producers: dict[Instruction, list[Instruction]] = {}
+        self._heights: dict[Instruction, int] = {}
+        for instruction in block.instructions:
+            producers = [each for each in dict.fromkeys(_producers_of(instruction)) if each in self._heights]
+            self._producers[instruction] = sorted(producers, key=self._heights.__getitem__)
+            self._heights[instruction] = 1 + max([self._heights[each] for each in producers], default=0)
         self._waiting = set(block.instructions)
 
     def place(self, root: Instruction) -> None:
-        """After the producers that are still waiting, earliest first, without recursion."""
+        """After the producers that are still waiting, the longest chain first, without recursion."""
         stack = [root]
         while stack:
             instruction = stack[-1]
             if instruction not in self._waiting:
                 stack.pop()
                 continue
-            producers = [each for each in _producers_of(instruction) if each in self._waiting]
+            producers = [each for each in self._producers[instruction] if each in self._waiting]
             if producers:
-                stack += sorted(set(producers), key=self._lateness)
+                stack += producers
             else:
                 self._waiting.remove(instruction)
                 self.code.append(stack.pop())
@@ -93,6 +96,3 @@ class _Scheduler:
             if instruction is end:
                 break
             self.place(instruction)
-
-    def _lateness(self, instruction: Instruction) -> int:
-        return -self._positions[instruction]

@@ -1,0 +1,25 @@
+"""Random shaders must draw on Direct3D 9 exactly what their model 4 code draws on Direct3D 11."""
+
+import pytest
+
+import translator
+from tests.direct3d9.harness import draw
+from tests.direct3d9.random_shaders import DECLARATIONS, Generator
+
+SEEDS = range(12)
+
+
+@pytest.mark.parametrize("profile", ["ps_2_0", "ps_2_a", "ps_2_b", "ps_3_0", "vs_2_0", "vs_2_a", "vs_3_0"])
+def test_random_shaders_agree_with_model_4(direct3d, profile):
+    refusals = []
+    for seed in SEEDS:
+        generator = Generator(seed, profile)
+        shader = (generator.body(), DECLARATIONS, generator.uniforms)
+        try:
+            drawn = draw(direct3d, profile, *shader)
+        except translator.CompileError as error:
+            refusals.append(str(error))
+        else:
+            assert drawn == draw(direct3d, profile[:3] + "4_0", *shader), f"seed {seed}"
+    assert all("the lowest profile that takes it" in refusal for refusal in refusals)
+    assert len(refusals) <= len(SEEDS) // 3
