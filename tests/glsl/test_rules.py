@@ -226,6 +226,11 @@ def test_webgl_1_tolerates_a_global_that_starts_from_a_uniform():
     assert "should be a constant expression" in warning.message
 
 
+def test_webgl_1_tolerates_a_size_after_the_type_of_a_parameter_or_member():
+    text = shader_text("struct S { vec3[2] m; }; void f(vec3[9] p) {} @", 100)
+    translator.parse_glsl(text, "fragment", spec="webgl1")
+
+
 def test_limits_reach_the_built_in_constants_and_the_checks():
     limits = translator.Limits(max_draw_buffers=4)
     check_rule("float a[gl_MaxDrawBuffers]; a[`3'4`];", "has 4 elements", 300, limits=limits)

@@ -4,7 +4,7 @@ from translator.front.glsl import interface, limits
 from translator.front.glsl.builtin_variables import DISTANCES, find_built_in, most_distances
 from translator.front.glsl.context import Context
 from translator.front.glsl.operators import check_assignable
-from translator.front.glsl.specifiers import Specifier, SpecifierParser, precision_qualifiers
+from translator.front.glsl.specifiers import SIZE_AFTER_TYPE, Specifier, SpecifierParser, precision_qualifiers
 from translator.preprocess import tokens as t
 from translator.preprocess.tokens import Token
 from tree_util import build
@@ -29,6 +29,8 @@ class DeclarationParser(SpecifierParser):
         """The names after a type, up to and including the ';'. A local's declaration joins `statements`."""
         context = self.context
         storage = Storage.LOCAL if context.scopes.level else interface.global_storage(context, specifier)
+        if specifier.type.is_array:
+            context.require_300(SIZE_AFTER_TYPE, specifier.span)
         if specifier.words:
             self._check_qualifiers(specifier, storage)
         qualifiers = precision_qualifiers(self.precision_of(specifier))

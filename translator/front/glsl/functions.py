@@ -47,8 +47,8 @@ class FunctionParser(StatementParser):
         self.allow_only(specifier, "", "a function's result")
         if type.has_object or (type.is_array and (type.length == 0 or type.element is VOID)):
             raise SourceError(f"a function cannot return '{type_name(type)}'", specifier.span)
-        if type.has_array and not type.is_array:
-            context.require_300("returning a struct with an array", specifier.span)
+        if type.has_array:
+            context.require_300("returning an array, or a struct with one,", specifier.span)
         if specifier.defines_struct and context.version == 300:
             context.report("a struct cannot be defined in a function's return type", specifier.span)
         self.count_private(type, Token(t.IDENTIFIER, type_name(type), specifier.span))

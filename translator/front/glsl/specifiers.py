@@ -14,6 +14,8 @@ from tree_util.qualifiers import NO_QUALIFIERS, Precision, Qualifiers
 from tree_util.spans import SourceError, Span
 from tree_util.types import FLOAT, INT, VOID, Kind, Member, Type, struct_of
 
+SIZE_AFTER_TYPE: Final = "a size that follows the type instead of the name"
+
 _PRECISIONS: Final = {"lowp": Precision.LOW, "mediump": Precision.MEDIUM, "highp": Precision.HIGH}
 _LOW: Final = Qualifiers(precision=Precision.LOW)
 _MEDIUM: Final = Qualifiers(precision=Precision.MEDIUM)
@@ -96,8 +98,6 @@ class SpecifierParser(ExpressionParser):
         else:
             type = self._named_struct()
         type = self.array_suffix(type)
-        if type.is_array:
-            self.context.require_300("a size that follows the type instead of the name", token.span)
         if specifier.has_precision and _precision_key(type) is None:
             self.context.report(f"'{type_name(type)}' cannot have a precision", token.span)
         specifier.type = type
@@ -159,6 +159,10 @@ class SpecifierParser(ExpressionParser):
     def sized_type(self, written: Type, name: Token) -> Type:
         """The type of a member or parameter, whose name may have a size after it."""
         type = self.array_suffix(written)
+        if (
+            written.is_array and not self.context.is_webgl
+        ):  # browsers allow it here, and content relies on that
+            self.context.require_300(SIZE_AFTER_TYPE, name.span)
         if type.innermost is VOID:
             raise SourceError(f"'{name.text}' cannot be 'void'", name.span)
         if type.is_array and type.length == 0:
