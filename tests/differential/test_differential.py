@@ -1,13 +1,17 @@
 """Random shaders draw the same picture on Direct3D as on Mesa. DIFFERENTIAL_EXAMPLES sets how many."""
 
 import os
+import re
 
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 
+from conformance.direct3d import Direct3DError
 from tests.differential.comparison import SIZE, direct3d_picture
 from tests.differential.shaders import shaders
 
 EXAMPLES = os.environ.get("DIFFERENTIAL_EXAMPLES")
+# How FXC's optimiser gives up on valid HLSL. Any other refusal is a fault of our text.
+FXC_GAVE_UP = re.compile(r"internal error|error X8000|error X3511")
 
 
 @settings(
@@ -19,7 +23,12 @@ EXAMPLES = os.environ.get("DIFFERENTIAL_EXAMPLES")
     suppress_health_check=HealthCheck,
 )
 @given(shaders())
-def test_both_routes_agree_with_mesa(mesa, direct3d, fragment):
+def test_every_route_agrees_with_mesa(mesa, direct3d, fragment):
     expected = mesa.draw(fragment).tolist()
     assert direct3d_picture(direct3d, fragment, "bytecode", size=SIZE).tolist() == expected
-    assert direct3d_picture(direct3d, fragment, "fxc", size=SIZE).tolist() == expected
+    assert direct3d_picture(direct3d, fragment, "hlsl", size=SIZE).tolist() == expected
+    try:
+        assert direct3d_picture(direct3d, fragment, "fxc", size=SIZE).tolist() == expected
+    except Direct3DError as error:
+        assume(not FXC_GAVE_UP.search(str(error)))
+        raise

@@ -3,7 +3,9 @@
 from tree_ops.hlsl.add_default_return_statements import AddDefaultReturnStatements
 from tree_ops.hlsl.array_return_value_to_out_parameter import ArrayReturnValueToOutParameter
 from tree_ops.hlsl.copy_aliased_arguments import CopyAliasedArguments
+from tree_ops.hlsl.copy_array_functions_for_loops import CopyArrayFunctionsForLoops
 from tree_ops.hlsl.copy_struct_arrays_around_writes import CopyStructArraysAroundWrites
+from tree_ops.hlsl.declare_arrays_outside_loops import DeclareArraysOutsideLoops
 from tree_ops.hlsl.detach_stage_inputs import DetachStageInputs
 from tree_ops.hlsl.expand_aggregate_equality import ExpandAggregateEquality
 from tree_ops.hlsl.hoist_side_effects import HoistSideEffects
@@ -43,6 +45,8 @@ def hlsl_ops(major_model: int) -> list[Traverser]:
         SimplifyLoopConditions(),
     ]
     if major_model >= 4:
+        ops.append(DeclareArraysOutsideLoops())
         ops.append(KeepGradientLoops())
         ops.append(DetachStageInputs())
+        ops.append(CopyArrayFunctionsForLoops())
     return ops
