@@ -44,7 +44,6 @@ class BufferVariable:
     offset: int  # in bytes
     size: int
     is_used: bool
-    is_user_packed: bool
     default: tuple[int, ...] | None  # 32-bit words
 
 

@@ -101,7 +101,7 @@ RECORDS = {
         constants""",
     hlsl_reflection.Binding: """name kind slot count return_type components dimension samples is_comparison
         is_user_packed""",
-    hlsl_reflection.BufferVariable: "name type offset size is_used is_user_packed default",
+    hlsl_reflection.BufferVariable: "name type offset size is_used default",
     hlsl_reflection.ConstantBuffer: "name kind size variables",
     hlsl_reflection.RegisterConstant: "name type bank register count default",
     hlsl_reflection.SignatureElement: """semantic index register mask used_mask component_type system_value

@@ -44,6 +44,10 @@ REFUSED = [
     ("ps_5_0", "Texture2D a : register(t0), b : register(t0); MAIN { return a.Load(0) + b.Load(0); }"),
     ("ps_5_0", "struct { Texture2D t; sampler s; } p : register(t1); MAIN { return p.t.Sample(p.s, 0); }"),
     ("ps_5_0", "float4 main(point float4 a[1] : A) : SV_Target { return a[0]; }"),
+    (
+        "ps_5_0",
+        "float4 main(float c[2] : SV_ClipDistance, float4 d : SV_CullDistance) : SV_Target { return d; }",
+    ),
     ("vs_5_0", "float4 main(float4 p : P) : SV_Position { return ddx(p); }"),
     ("gs_4_0", VERTEX + "(triangle V v[2], inout PointStream<V> s) { s.Append(v[0]); }"),
     ("gs_4_0", VERTEX + "(V v[3], inout PointStream<V> s) { s.Append(v[0]); }"),
@@ -65,6 +69,11 @@ REFUSED = [
     ("cs_4_0", "RWStructuredBuffer<uint> a, b; [numthreads(1, 1, 1)] void main() { a[0] = b[0] = 1; }"),
 ]
 NEAR_MISSES = [
+    (
+        "ps_5_0",
+        "#define SLOT 3\n#define AT(n) register(t##n)\nTexture2D t : AT(SLOT); MAIN { return t.Load(0); }",
+    ),
+    ("ps_5_0", "#define HAS defined(B)\n#define B\n#if HAS\nMAIN { return 1; }\n#endif"),
     ("ps_5_0", "float a[3]; MAIN { int k = 4; if (k < 3) return a[k]; return a[0]; }"),
     ("ps_5_0", "int i; int unused() { return i / 0; } MAIN { return i; }"),
     ("ps_5_0", "int i; MAIN { if (i > 0) return 1; else if (i <= 0) return 2; }"),

@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 import translator
+from tests.api.test_manual import examples, page
 from translator.cli import fxc
 from translator.cli import main as command
+from translator.cli.fxc_flags import FLAGS
 
 SOURCE = """#include "Include\\Common.HLSLI"
 float4x3 frame;
@@ -162,6 +164,14 @@ def test_bad_command_lines(capsys, line, message):
     Path("loop.rsp").write_text("@loop.rsp")
     assert run(line) == 1
     assert message in capsys.readouterr().err
+
+
+def test_the_manual_lists_every_flag_and_its_examples_run():
+    shutil.copytree(EXAMPLE, "examples/cmake")
+    assert [flag for flag in FLAGS if f"`/{flag}" not in page("fxc.md")] == ["O1", "O2"]  # inside a range
+    for line in examples("fxc.md", "sh").splitlines():
+        assert command.main(line.split()[1:]) == 0
+    exec(examples("hlsl.md", "python"), {})
 
 
 @pytest.mark.skipif(not (shutil.which("cmake") and shutil.which("cc")), reason="needs CMake and a C compiler")

@@ -169,3 +169,22 @@ def test_reads_give_the_texels_that_fxc_gives(direct3d, kind, resource, depth):
             assert colour == shade(direct3d, theirs, constants, **bindings), use
             colours.add(colour)
     assert len(colours) > 5
+
+
+@pytest.mark.parametrize(
+    ("texel", "result"),
+    [
+        ("S", "float4(t.Sample(s, 0).b, t[int2(0, 0)].a, t.Load(0).b.y) + 10 * t.Gather(s, 0.5)"),
+        ("float2x2", "float4(t[int2(0, 0)][1], t.Load(0)._12_21)"),
+    ],
+)
+def test_a_texel_may_be_a_struct_or_a_matrix(direct3d, texel, result):
+    source = (
+        f"struct S {{ float a; float2 b; }}; Texture2D<{texel}> t; sampler s; MAIN {{ return {result}; }}"
+    )
+    bindings = {
+        "textures": {("fragment", 0): Resource("2d", "rgba32f", 1, levels=(struct.pack("<4f", 1, 2, 3, 4),))},
+        "samplers": {("fragment", 0): Sampler()},
+    }
+    mine, theirs = agree(direct3d, source)
+    assert shade(direct3d, mine, **bindings) == shade(direct3d, theirs, **bindings)

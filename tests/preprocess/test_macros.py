@@ -39,7 +39,7 @@ def test_expansion_follows_c(text, expected, language):
     ("text", "expected"),
     [
         ("#define J(a, b) a##b\nJ(float, 4) J(+, =) J(, x) J(x, ) J(a b, c d)", "float4 += x x a bc d"),
-        ("#define J(a, b) a##b\n#define N 4\n#define K(a, b) J(a, b)\nJ(t, N) K(t, N)", "tN t4"),
+        ("#define J(a, b) a##b\n#define N 4\n#define K(a, b) J(a, b)\nJ(t, N) K(t, N)", "t4 t4"),
         ("#define J(a, b) a##b\n#define AB 7\nJ(A, B)", "7"),
         ('#define S(a) #a\nS( x  +y ) S("q")', r'"x +y" "\"q\""'),
         ("#define A 1\n#define A 2\nA", "2"),

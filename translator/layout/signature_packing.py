@@ -65,6 +65,8 @@ def pack_signature(elements: list[Element], profile: Profile, is_output: bool) -
         elif value != "primitiveid" or is_output or stage is not Stage.GEOMETRY:
             if element.rows:
                 _place(elements[position : position + element.rows], rows)
+            if len([row for row in rows if row.family == "distance"]) > 2:
+                raise SourceError("clip and cull distances must fit in 2 registers", element.span, 4576)
             if not is_output and "generated" in [row.family for row in rows[: element.register]]:
                 if rows[element.register].family != "generated":
                     message = f"the input '{element.name}' cannot follow a system-generated value"

@@ -76,9 +76,19 @@ class Expander:
         token = self._next_expanded()
         while token is not end:
             expanded.append(token)
+            if self._is_hlsl and token.text == "defined":
+                self._shield_operand()
             token = self._next_expanded()
         self._nesting -= 1
         return expanded
+
+    def _shield_operand(self) -> None:
+        """Keep the name after a `defined` that came out of a macro from being expanded."""
+        tokens = [self._next_unexpanded()]
+        if tokens[0].kind == t.LEFT_PAREN:
+            tokens.append(self._next_unexpanded())
+        tokens[-1].painted = True
+        self._pending.append(_Pending(tokens, None))
 
     def _next_unexpanded(self) -> Token:
         while self._pending:
@@ -152,16 +162,12 @@ class Expander:
                 continue
             start = len(result)
             if parameters is not None and token.text in parameters:
-                index = parameters[token.text]
-                argument = arguments[index]
-                if not pastes and following != t.PASTE:
-                    if index not in expanded:
-                        expanded[index] = self._expand(argument, Token(t.END, "", span))
-                    argument = expanded[index]
+                argument = self._argument(arguments, parameters[token.text], expanded, span)
                 self._append_copies(argument, token.spaced, result, span)
             elif token.kind == t.HASH and following != t.END and body[position].text in (parameters or {}):
                 assert parameters is not None
-                result.append(self._stringify(arguments[parameters[body[position].text]], span))
+                argument = self._argument(arguments, parameters[body[position].text], expanded, span)
+                result.append(self._stringify(argument, span))
                 position += 1
             else:
                 self._count_characters(len(token.text), span)
@@ -172,6 +178,14 @@ class Expander:
                 result[start - 1 : start + 1] = self._paste(result[start - 1], result[start])
             pastes = False
         return result
+
+    def _argument(
+        self, arguments: list[list[Token]], index: int, expanded: dict[int, list[Token]], span: Span
+    ) -> list[Token]:
+        """Unlike C, FXC expands an argument before `#` and `##` too."""
+        if index not in expanded:
+            expanded[index] = self._expand(arguments[index], Token(t.END, "", span))
+        return expanded[index]
 
     def _append_copies(self, tokens: list[Token], spaced: bool, result: list[Token], span: Span) -> None:
         self._count_tokens(len(tokens), span)

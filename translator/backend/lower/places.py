@@ -49,8 +49,13 @@ class Place:
         memory = None if self.register is None or self.address else self.register.memory
         return 0 if memory is None else memory.stride
 
+    @property
+    def _is_flat(self) -> bool:
+        """Whether offsets count components, with no packing."""
+        return self.space is Space.CELLS or self.space is Space.TEXEL
+
     def offsets(self) -> list[int]:
-        if self.space is Space.CELLS or self.space is Space.TEXEL:
+        if self._is_flat:
             return list(range(self.offset, self.offset + self.type.components))
         if self.in_registers:
             relative = registers.component_offsets(self.type, self.transposed)
@@ -67,7 +72,7 @@ class Place:
     def take_field(self, position: int) -> None:
         struct = self.type
         member = struct.members[position]
-        if self.choices is None and self.space is not Space.CELLS:
+        if self.choices is None and not self._is_flat:
             if self.in_registers:
                 self.offset += registers.member_offsets(struct)[position]
             else:
@@ -77,7 +82,7 @@ class Place:
 
     def take_element(self, b: Builder, index: int) -> None:
         element = self.type.element
-        if self.choices is None and self.space is not Space.CELLS:
+        if self.choices is None and not self._is_flat:
             if self.type.is_array:
                 self.offset += index * self._stride()
             else:
@@ -93,7 +98,7 @@ class Place:
     @property
     def is_addressable(self) -> bool:
         """Whether its elements lie a fixed stride apart that a run-time offset can cover."""
-        if self.choices is not None or self.space is Space.CELLS or self.space is Space.TEXEL:
+        if self.choices is not None or self._is_flat:
             return False
         if self.type.is_vector:
             return self.space is Space.BYTES
@@ -130,7 +135,7 @@ class Place:
         if self.choices is not None:
             for choice in self.choices:
                 choice.offsets = choice.offsets[first : first + type.components]
-        elif self.space is Space.CELLS:
+        elif self._is_flat:
             self.offset += first
         if self.component >= 0:
             self.component += first

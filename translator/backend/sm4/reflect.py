@@ -135,15 +135,7 @@ class _Definitions:
             name, offset, size, flags, type, default = words[:6]
             values = tuple(reader.words(default, size // 4)) if default else None
             variables.append(
-                BufferVariable(
-                    reader.string(name),
-                    self._type(type, 0),
-                    offset,
-                    size,
-                    flags & 2 != 0,
-                    flags & 1 != 0,
-                    values,
-                )
+                BufferVariable(reader.string(name), self._type(type, 0), offset, size, flags & 2 != 0, values)
             )
         return ConstantBuffer(
             reader.string(record[0]), named(_BUFFER_KINDS, record[5]), record[3], tuple(variables)

@@ -96,16 +96,8 @@ def member(base: Expression, name: str, span: Span) -> Expression:
     raise SourceError(f"invalid subscript '{name}' for '{spell(type)}'", span, codes.BAD_SUBSCRIPT)
 
 
-def check_texel(texture: Type, span: Span, context: Context) -> None:
-    texel = texture.element
-    is_typed = texture.object_class is ObjectClass.TEXTURE or texture.object_class is ObjectClass.RW_TEXTURE
-    if is_typed and not (texel.is_scalar or texel.is_vector):
-        context.refuse_if_reached(f"'{spell(texture)}' is not supported: use a vector as its element", span)
-
-
 def texel_position(texture: Type, position: Expression, context: Context) -> Expression:
     count = COORDINATES[texture.dimension]
-    check_texel(texture, position.span, context)
     if not (
         position.type.is_scalar if count == 1 else position.type.is_vector and position.type.length == count
     ):

@@ -3,7 +3,7 @@
 from typing import Final
 
 from translator.front.hlsl import codes
-from translator.front.hlsl.access import COORDINATES, check_texel, output_argument
+from translator.front.hlsl.access import COORDINATES, output_argument
 from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import fit_arguments, implicit, is_single
 from translator.front.hlsl.overloads import no_overload
@@ -29,6 +29,7 @@ from tree_util.types import (
     Kind,
     ObjectClass,
     Type,
+    leaf_types,
     numeric_of,
     vector_of,
 )
@@ -175,7 +176,6 @@ class MethodCall:
         dimension = type.dimension
         if name == "Load":
             self._require(40)
-        check_texel(type, self.span, self.context)
         if name == "Load" and dimension not in CUBES:
             parameters = [numeric_of(INT_SCALAR, COORDINATES[dimension] + int(has_levels(type)))]
             if has_samples(type):
@@ -202,7 +202,7 @@ class MethodCall:
         opcode, letters = _SAMPLES[name]
         if compares and dimension in _ARRAYS:
             self._require(41)
-        if type.element.kind is not Kind.FLOAT:
+        if leaf_types(type.element)[0].kind is not Kind.FLOAT:
             self.context.refuse_if_reached(
                 "cannot sample from non-floating point texture formats", self.span, 4582
             )
@@ -218,7 +218,7 @@ class MethodCall:
         has_four = not is_plain and len(self.arguments) >= len(parameters) + 4
         self._require(41 if self.name == "Gather" or (self.name == "GatherRed" and not has_four) else 50)
         parameters += self._offsets(len(parameters), 4 if has_four else 1)
-        result = FLOAT4 if compares else vector_of(self.type.element.scalar, 4)
+        result = FLOAT4 if compares else vector_of(leaf_types(self.type.element)[0].scalar, 4)
         return self._call(_GATHERS[self.name], result, parameters, "s")
 
     def _dimensions(self) -> Expression:
