@@ -16,6 +16,11 @@ INTEGERS = ["int", "uint", "ivec2", "ivec3", "ivec4"]
 TYPES = ["int", "bool", *INTEGERS, "int[3]", "ivec2[2]", "Leaf", "Leaf[2]", "Tree", "vec3", "mat2x3"]
 _INDEXED = {"vec3": ("float", 3), "mat2x3": ("vec3", 2), **{f"ivec{n}": ("int", n) for n in (2, 3, 4)}}
 _LITERALS = [0, 1, 2, 3, 5, 7, -1, -4, 12, 100, 255, -1000]
+_FLOAT_FORMS = [
+    *("({} + {})", "({} - {})", "({} * {})", "({} * {})", "(-{})", "abs({})", "min({}, {})", "max({}, {})"),
+    *("clamp({}, 0.0, 1.0)", "floor({} * 0.5)", "(fract({} / 4.0) * 4.0)", "step({}, {})", "sign({})"),
+    *("vec3({}.x, {}.zy)", "mix({}, {}, lessThan({}, vec3(3)))", "vec3(dot({}.xy, vec2(1, -2)))"),
+]
 
 
 def elements_of(type):
@@ -223,6 +228,8 @@ class Expressions:
     def _operation(self, type, depth):
         if type == "bool":
             return self._test(depth)
+        if type in ("float", "vec3"):
+            return self._arithmetic(type, depth)
         if type not in INTEGERS:
             return self._constructor(type, depth)
         forms = [(f"({{}} {operator} {{}})", type, type) for operator in "+-*^&|"]
@@ -234,13 +241,30 @@ class Expressions:
             forms += [(f"(({{}} & 1023) {operator} (({{}} & 7) + 1))", type, type) for operator in "/%"]
             forms += [("({} + {})", type, "int"), ("sign({})", type), ("abs({} >> 1)", type)]
         forms += {
-            "int": [("int(dot({}, {}))", "vec3", "vec3")],
+            "int": [
+                ("int(dot({}, {}))", "vec3", "vec3"),
+                ("int({} - 3.0)", "float"),
+                ("(floatBitsToInt(-abs({} - 9.0)) + {})", "float", "int"),
+            ],
             "ivec2": [("ivec2({} * {})", "vec3", "mat2x3"), ("{}.zx", "ivec3")],
             "ivec3": [("ivec3({} * {}.yx)", "mat2x3", "vec3"), ("ivec3(lessThan({}, {}))", type, type)],
             "ivec4": [("ivec4({}, {})", "ivec2", "ivec2"), ("ivec4(transpose({}) * {})", "mat2x3", "mat2x3")],
         }.get(type, [])
         form, *types = self.pick(forms)
         return form.format(*self.values(types, depth))
+
+    def _arithmetic(self, type, depth):
+        """Three levels of products stay exact. The result is brought back to 0..7."""
+        form = self._float_form(3)
+        types = [self.pick(["vec3", "float"]) for _ in range(form.count("{}"))]
+        form = self.pick(["mod({}, 8.0)", "clamp({}, 0.0, 7.0)", "clamp({}, 0.0, 1.0)"]).format(form)
+        return form.format(*self.values(types, min(depth, 1))) + ".y" * (type == "float")
+
+    def _float_form(self, levels):
+        if levels == 0 or self.choose(4) == 0:
+            return self.pick(["vec3({})", "vec3({})", "vec3({}).zxy", "vec3(onef)", "vec3(2, -1, 0)"])
+        form = self.pick(_FLOAT_FORMS)
+        return form.format(*[self._float_form(levels - 1) for _ in range(form.count("{}"))])
 
     def _test(self, depth):
         operator = self.pick(["<", ">=", "&&", "||", "==", "!=", "^^", "!"])
