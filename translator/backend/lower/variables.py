@@ -170,7 +170,7 @@ class Variables:
             self.transfers.write(spilled, value)
         else:
             self.addressed.add(variable)
-            del self.cells[variable]
+            self.cells.pop(variable, None)  # gone already in `a[a[i]]`
             self._memories[variable] = self._local_memory(variable.type)
         return spilled
 
