@@ -85,6 +85,10 @@ def test_misfit(profile, body, declarations, message, taker):
     assert message in found and found.endswith(f"; the lowest profile that takes it is {taker}")
 
 
+def test_shader_that_is_far_too_long_is_given_a_lower_bound():
+    assert "needs at least 701 instruction slots" in refusal("ps_2_0", chain(700) + "return a;").message
+
+
 def test_misfit_that_no_profile_takes():
     message = refusal("ps_2_0", "return u[300];", "float4 u[301];").message
     assert message.endswith("no higher profile of this kind takes it")

@@ -149,7 +149,8 @@ class Bindings:
 
 def first_gap(taken: set[int], count: int) -> int:
     start = index = 0
-    while index < start + count and index <= max(taken, default=-1):
+    last = max(taken, default=-1)
+    while index < start + count and index <= last:
         if index in taken:
             start = index + 1
         index += 1

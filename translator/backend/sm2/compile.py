@@ -3,6 +3,7 @@
 from typing import Final
 
 from translator.backend.chunk import pack_words
+from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Shader
 from translator.backend.lower.entry import lower_module
 from translator.backend.passes.coalescing import coalesce
@@ -99,6 +100,7 @@ class Direct3D9Job:
         if target.profile.is_level_9 and target.is_vertex:
             add_position_offset(shader, target)
         optimise(shader, target, self._dump)
+        _check_length(shader, target)
         if not target.has_direct_outputs:
             shape_operands(shader, target)
         if order != _WRITTEN:
@@ -150,6 +152,14 @@ class Direct3D9Job:
         _check(slots.flow, target.max_static_flow, "static flow control instructions", target, span, 5609)
         _check(scratch.temps, target.max_temps, "temporary registers", target, span, 4505)
         return tokens
+
+
+def _check_length(shader: Shader, target: Capabilities) -> None:
+    """A shader that is far too long is refused before the work of finding its exact length."""
+    least = len([each for each in flatten(shader.body, []) if each.opcode not in (ir.MOVE, ir.COPY, ir.PHI)])
+    if least > target.max_slots + _SURE_SLOTS:
+        message = f"this needs at least {least} instruction slots, and {target.profile.name} has"
+        raise Misfit(f"{message} {target.max_slots}", shader.entry.function.span, 5609)
 
 
 def _check(needed: int, limit: int, noun: str, target: Capabilities, span: Span, code: int) -> None:

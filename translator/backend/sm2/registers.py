@@ -126,7 +126,7 @@ def _uniform(member: BufferMember, bank: str, count: int, target: Capabilities) 
 def _bind_uniforms(bindings: Bindings, interface: Interface) -> list[Constant]:
     target = bindings.target
     banks: dict[str, list[Constant]] = {"b": [], "i": [], "c": []}
-    taken = {"b": set[int](), "i": bindings.taken_integers, "c": bindings.taken}
+    taken: dict[str, set[int]] = {"b": set(), "i": bindings.taken_integers, "c": bindings.taken}
     for member in interface.members.values():
         variable = member.variable
         reserved = {bank: reserved_index(variable.qualifiers, bank, target.profile) for bank in banks}
