@@ -5,10 +5,15 @@ Anywhere else, or with SHADER_TRANSLATOR_PLAIN=1, the same source installs as pl
 
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from setuptools import Distribution, Extension, setup
+from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
+
+JOBS = min(os.cpu_count() or 1, 8)
 
 
 def compiled_sources() -> list[str]:
@@ -22,9 +27,8 @@ def can_compile() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
-        command = Distribution({"ext_modules": [Extension("probe", [str(source)])]}).get_command_obj(
-            "build_ext"
-        )
+        distribution = Distribution({"ext_modules": [Extension("probe", [str(source)])]})
+        command = distribution.get_command_obj("build_ext")
         command.build_lib = command.build_temp = folder
         try:
             command.ensure_finalized()
@@ -34,14 +38,45 @@ def can_compile() -> bool:
     return True
 
 
+def bundle_modules(library: Extension) -> None:
+    """Each module's C file includes the whole group's declarations, so a few bundles build much sooner."""
+    modules = [Path(source) for source in library.sources if Path(source).name.startswith("__native_")]
+    modules.sort(key=lambda path: path.stat().st_size)
+    library.sources = [source for source in library.sources if Path(source) not in modules]
+    library.depends += map(str, modules)
+    count = 2 * JOBS
+    for number in range(count):
+        bundle = modules[0].with_name(f"bundle_{number}.c")
+        bundle.write_text("".join(f'#include "{module.name}"\n' for module in modules[number::count]))
+        library.sources.append(str(bundle))
+
+
+class BuildInParallel(build_ext):
+    """setuptools builds several extensions at once, but one extension's files in turn."""
+
+    def build_extensions(self) -> None:
+        compile_in_turn = self.compiler.compile
+        with ThreadPoolExecutor(JOBS) as pool:
+
+            def compile_at_once(sources: list[str], **options: Any) -> list[str]:
+                return list(pool.map(lambda source: compile_in_turn([source], **options)[0], sources))
+
+            self.compiler.compile = compile_at_once
+            self.parallel = JOBS
+            super().build_extensions()
+
+
 if os.environ.get("SHADER_TRANSLATOR_PLAIN") or not can_compile():
     setup()
 else:
     from mypyc.build import mypycify
 
-    options = ["--config-file=", "--strict", "--follow-imports=silent"]
-    # Level 2 takes the C compiler over twice as long, for code that is about 3% faster.
     extensions = mypycify(
-        [*options, *compiled_sources()], opt_level="1", debug_level="0", group_name="shader_translator"
+        ["--config-file=", "--strict", "--follow-imports=silent", *compiled_sources()],
+        opt_level="1",  # level 2 takes the C compiler over twice as long, for code about 3% faster
+        debug_level="0",
+        multi_file=True,
+        group_name="shader_translator",
     )
-    setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})
+    bundle_modules(extensions[0])
+    setup(ext_modules=extensions, cmdclass={"build_ext": BuildInParallel})
