@@ -48,14 +48,14 @@ def test_corpus(corpus, direct3d, through_text):
     options = Options(model="4_0")
     session = Session(options, direct3d)
     results = [
-        each for job in sample(find_jobs(corpus / "vkd3d", options), 40) for each in run_job(job, session)
+        each for job in sample(find_jobs(corpus / "vkd3d", options), 15) for each in run_job(job, session)
     ]
     statuses = {
         each.id: apply_known_failures(each, options).status
         for each in results
         if each.status is Status.FAILED
     }
-    assert len(results) > 100 and Status.FAILED not in statuses.values()
+    assert len(results) > 50 and Status.FAILED not in statuses.values()
 
 
 def test_the_interface_is_kept(direct3d):

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from tree_util import features as feature
 from tree_util.match import is_dynamic_index
-from tree_util.module import Module
+from tree_util.module import Language, Module
 from tree_util.nodes import Call, Hint, Index, Loop, Node
 from tree_util.symbols import Function
 from tree_util.traverser import Traverser
@@ -27,6 +27,8 @@ class KeepGradientLoops(Traverser):
         self._picking_objects: set[Function] = set()
 
     def run(self, module: Module) -> Module:
+        if module.language is not Language.GLSL:  # its author chose the attributes, and may rely on unrolling
+            return module
         for definition in callees_first(module, [module.entry]):
             if self._has_gradient(definition.body):
                 self._with_gradients.add(definition.function)
