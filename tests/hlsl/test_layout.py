@@ -29,7 +29,7 @@ SHADERS = [
     "tbuffer k { float4 a; int b[3]; } int i; MAIN { return a + b[i]; }",
     "float4 main(uniform float u, uniform Texture2D t, sampler s) : SV_Target { return t.Sample(s, u); }",
     "#pragma pack_matrix(row_major)\nStructuredBuffer<float4x3> b; MAIN { return b[0][1].y; }",
-    "float4 main(float2 a : TEXCOORD1_centroid, float2 b : B) : SV_Target { return a.x + b.x; }",
+    "float4 main(float4 a : TEXCOORD1_centroid, float2 b : B) : SV_Target { return a.x + b.x; }",
     "void main(out float4 a : SV_Target0, out float4 b : SV_Target1) { a.xz = 1; }",
     "float4 main(float2 a : A, uint b : B, float c : C, float4 p : SV_Position, bool f : SV_IsFrontFace)"
     " : SV_Target { return a.y + f; }",
