@@ -74,6 +74,9 @@ _SHARED_SHAPES = {
     "open loops": lambda n: f"{each(n, 'for (int i$ = 0; i$ < n; i$++)')} x += u;",
     "do loops": lambda n: f"{'do ' * n} x += u; {'while (x < 9.0);' * n}",
     "switches": lambda n: f"{'switch (n) { case 1: ' * n} x += u; {'break; }' * n}",
+    "wide switches": lambda n: (
+        f"{('switch (n) {' + each(7, 'case $: x++; break;') + 'case 0:') * n} x += u; {'break; }' * n}"
+    ),
     "structs": lambda n: f"{_structs(n, 'S~ a;')} @ S{n} s; s{'.a' * (n + 1)} = x; x = s{'.a' * (n + 1)};",
     "call chain": lambda n: f"{_functions(n, 'return f~(x) + u;')} @ x = f{n}(x);",
     "deep call chain": lambda n: (

@@ -12,7 +12,7 @@ both_languages = pytest.mark.parametrize("language", SHAPES)
 both_outputs = pytest.mark.parametrize("output", ["bytecode", "hlsl"])
 
 NESTED = ["parentheses", "blocks", "signs", "arguments", "own calls", "indices", "assignments", "choices"]
-NESTED += ["ifs", "switches", "call chain", "remainders", "casts", "braces", "namespaces"]
+NESTED += ["ifs", "switches", "wide switches", "call chain", "remainders", "casts", "braces", "namespaces"]
 DEEPEST = {
     **dict.fromkeys(NESTED, 250),
     **dict.fromkeys(["terms", "conjunctions", "swizzles", "else ifs", "matrix products"], 590),
