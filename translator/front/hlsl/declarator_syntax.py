@@ -81,8 +81,6 @@ class DeclaratorParser(TypeParser):
             letter = self.expect_word().text
             lane = "xyzwrgba".find(letter) % 4 if len(letter) == 1 and letter in "xyzwrgba" else -1
         if register.bank != "c" or lane < 0:
-            raise SourceError(
-                "packoffset takes a c register and at most one component", span, codes.BAD_REGISTER
-            )
+            raise SourceError("packoffset takes a c register and at most one component", span, 3541)
         self.expect(tk.RIGHT_PAREN)
         return register.index * 16 + lane * 4

@@ -126,9 +126,10 @@ class NameParser(DeclaratorParser):
 
     def _call_among(self, functions: list[Overload], token: Token, this: Expression | None) -> Expression:
         arguments = self.arguments()
-        return self._call_best(
-            overloads.best_overloads(functions, arguments, self.context), token, this, arguments
-        )
+        best = overloads.best_overloads(functions, arguments, self.context)
+        if not best and len(functions) == 1 and len(arguments) == len(functions[0].parameters):
+            best = functions  # the call then names the argument that does not convert
+        return self._call_best(best, token, this, arguments)
 
     def _call_best(
         self, best: list[Overload], token: Token, this: Expression | None, arguments: list[Expression]
