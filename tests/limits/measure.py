@@ -31,13 +31,14 @@ def attempt(shape, size, language, output):
 def main():
     print("compiled" if translator.is_compiled() else "PLAIN PYTHON", flush=True)
     rows = []
-    for language, output in itertools.product(SHAPES, ["bytecode", "hlsl"]):
+    for language, output in [*itertools.product(SHAPES, ["bytecode", "hlsl"]), ("hlsl", "ps_2_0")]:
         refusal(source("terms", 1, language), language, output)  # loads the code once
         for shape in filter(SHAPES[language].__contains__, sys.argv[1:] or SHAPES[language]):
             results = []
             for size in SIZES:
                 results.append(attempt(shape, size, language, output))
-                if results[-1][0] != 0:
+                # What is too long for Direct3D 9 costs more as it grows, until it runs out of steps.
+                if results[-1][0] != 0 and (output != "ps_2_0" or results[-1][0] != REFUSED):
                     break
             statuses, seconds, memory = zip(*results)
             outcome = {0: "compiles", REFUSED: "is refused"}.get(statuses[-1], "FAILS")

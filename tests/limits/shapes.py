@@ -24,8 +24,8 @@ def source(shape, size, language):
 
 def _compile(text, language, output, limits):
     if language == "hlsl":
-        function = translator.compile_hlsl if output == "bytecode" else translator.translate_hlsl
-        function(text, "ps_5_0", limits=limits)
+        function = translator.translate_hlsl if output == "hlsl" else translator.compile_hlsl
+        function(text, "ps_2_0" if output == "ps_2_0" else "ps_5_0", limits=limits)
     else:
         program = translator.link(None, translator.parse_glsl(text, "fragment", limits=limits))
         getattr(program, output)("fragment")
@@ -33,7 +33,7 @@ def _compile(text, language, output, limits):
 
 
 def refusal(text, language, output, **limits):
-    """Asks for "bytecode" or "hlsl" on a thread with a 1 MB stack. Gives the error, or None."""
+    """Asks for "bytecode", "hlsl" or "ps_2_0" on a thread with a 1 MB stack. Gives the error, or None."""
     usual = threading.stack_size(1 << 20)
     try:
         with ThreadPoolExecutor(1) as thread:

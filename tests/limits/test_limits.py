@@ -97,6 +97,13 @@ def test_bound_on_work_can_be_changed(language, limit):
     assert refusal(text, language, "bytecode", **{limit: 3_000_000}) is None
 
 
+@pytest.mark.parametrize("profile", ["ps_2_0", "ps_3_0", "ps_4_0_level_9_1"])
+def test_profile_that_takes_several_attempts_gets_a_share_of_the_steps(profile):
+    limits = translator.Limits(max_steps=50_000)
+    with pytest.raises(translator.CompileError, match="over 10,000 steps"):
+        translator.compile_hlsl(source("doubling calls", 40, "hlsl"), profile, limits=limits)
+
+
 def test_copies_of_a_long_token_count_as_source():
     text = f'#define S "{"s" * 100_000}"\n#include {"S " * 100}'
     with pytest.raises(translator.CompileError, match="8,388,608 characters"):

@@ -1,5 +1,7 @@
 """The back end's one entry: a Direct3D-shaped module in, bytecode out."""
 
+from typing import Final
+
 from translator.backend.lower.entry import lower_module
 from translator.backend.passes.pipeline import Dump, assign_registers, optimise
 from translator.backend.sm2.capabilities import Misfit, higher_profiles
@@ -13,6 +15,9 @@ from translator.options import DEFAULT_LIMITS
 from translator.profiles import Profile
 from tree_util.module import Module
 from tree_util.spans import SourceError
+
+# Direct3D 9 code is compiled several times in the search for a fit, so each attempt gets a share.
+_ATTEMPTS: Final = 5
 
 
 class Compiled:
@@ -31,6 +36,8 @@ def compile_module(
     models: tuple[str, ...] | None = None,
 ) -> Compiled:
     """`models` are those that a refusal may suggest instead; by default, every one."""
+    if profile.major < 4 or profile.is_level_9:
+        max_steps //= _ATTEMPTS
     try:
         return _compile(module, profile, max_steps, ieee_strict, dump)
     except Misfit as misfit:
