@@ -2,12 +2,14 @@
 
 from tree_ops.hlsl.add_default_return_statements import AddDefaultReturnStatements
 from tree_ops.hlsl.array_return_value_to_out_parameter import ArrayReturnValueToOutParameter
+from tree_ops.hlsl.avoid_negated_flags import AvoidNegatedFlags
 from tree_ops.hlsl.copy_aliased_arguments import CopyAliasedArguments
 from tree_ops.hlsl.copy_array_functions_for_loops import CopyArrayFunctionsForLoops
 from tree_ops.hlsl.copy_struct_arrays_around_writes import CopyStructArraysAroundWrites
 from tree_ops.hlsl.declare_arrays_outside_loops import DeclareArraysOutsideLoops
 from tree_ops.hlsl.detach_stage_inputs import DetachStageInputs
 from tree_ops.hlsl.expand_aggregate_equality import ExpandAggregateEquality
+from tree_ops.hlsl.guard_arctangents import GuardArctangents
 from tree_ops.hlsl.hoist_side_effects import HoistSideEffects
 from tree_ops.hlsl.keep_gradient_loops import KeepGradientLoops
 from tree_ops.hlsl.remove_continue_in_switch import RemoveContinueInSwitch
@@ -18,6 +20,7 @@ from tree_ops.hlsl.separate_array_initialization import SeparateArrayInitializat
 from tree_ops.hlsl.separate_constructors import SeparateConstructors
 from tree_ops.hlsl.separate_expressions_returning_arrays import SeparateExpressionsReturningArrays
 from tree_ops.hlsl.simplify_loop_conditions import SimplifyLoopConditions
+from tree_ops.hlsl.split_long_loops import SplitLongLoops
 from tree_ops.hlsl.split_sequence_operator import SplitSequenceOperator
 from tree_ops.hlsl.unfold_short_circuit_to_if import UnfoldShortCircuitToIf
 from tree_ops.hlsl.wrap_switch_statements_in_blocks import WrapSwitchStatementsInBlocks
@@ -49,4 +52,6 @@ def hlsl_ops(major_model: int) -> list[Traverser]:
         ops.append(KeepGradientLoops())
         ops.append(DetachStageInputs())
         ops.append(CopyArrayFunctionsForLoops())
+    else:
+        ops = [SplitLongLoops(), *ops, GuardArctangents(), AvoidNegatedFlags()]
     return ops

@@ -12,6 +12,7 @@ from translator.backend.lower.effects import Effects
 from translator.backend.lower.flow import Cycle
 from translator.backend.lower.loops import MAX_UNROLLED_TRIPS, LoopLowering
 from translator.backend.lower.statements import Frame
+from tree_ops.hlsl.split_long_loops import nested_counts
 from tree_util import features as feature
 from tree_util import opcodes as op
 from tree_util.nodes import Constant, Declare, Hint, Increment, Loop, Operation, Symbol
@@ -19,7 +20,7 @@ from tree_util.spans import SourceError
 from tree_util.types import Kind
 
 MAX_COUNT: Final = 255
-_MAX_TRIPS: Final = MAX_COUNT * MAX_COUNT  # of two loops, one inside the other
+MAX_TRIPS: Final = MAX_COUNT * MAX_COUNT  # of two loops, one inside the other
 
 
 class CountedLoopLowering(LoopLowering):
@@ -31,7 +32,7 @@ class CountedLoopLowering(LoopLowering):
         header = self._scanner.of_header(node)
         room = self.b.target.max_loop_nesting - self.flow.loop_depth
         must = node.hint is Hint.UNROLL or body.indexes_objects or room == 0
-        limit = (node.unroll_limit or MAX_UNROLLED_TRIPS) if must or room == 1 else _MAX_TRIPS
+        limit = (node.unroll_limit or MAX_UNROLLED_TRIPS) if must or room == 1 else MAX_TRIPS
         self.outran_limit = False
         trips = self._count_trips(node, body, header, limit) if header.written else None
         is_long = self.outran_limit
@@ -45,7 +46,7 @@ class CountedLoopLowering(LoopLowering):
             self._unroll_nested(node, limit)
         else:
             header.include(body)
-            is_kept = self._keep_any(node, header, _MAX_TRIPS if is_long else len(trips or []), is_long)
+            is_kept = self._keep_any(node, header, MAX_TRIPS if is_long else len(trips or []), is_long)
         self.frame = outer
         if is_kept and node.features & feature.RETURN and outer.outer is not None:
             function = self.function_frame()
@@ -78,7 +79,7 @@ class CountedLoopLowering(LoopLowering):
         elif not trips and not self.b.target.has_break:
             self._unroll_nested(node, MAX_UNROLLED_TRIPS)
         else:
-            counts = _factors(trips or MAX_COUNT)
+            counts = nested_counts(trips or MAX_COUNT, MAX_COUNT)
             is_exact = not is_long and trips == (counts[0] * counts[1] if len(counts) > 1 else counts[0])
             counters = [Register(Bank.COUNTER, count, self.b.shader.new_number()) for count in counts]
             self._repeat(node, effects, counters, not is_exact)
@@ -172,13 +173,3 @@ class CountedLoopLowering(LoopLowering):
     def _lower_discard(self) -> None:
         """Every loop ends by itself, so a discarded pixel need not leave one."""
         self.flow.discard(self.b.true)
-
-
-def _factors(trips: int) -> list[int]:
-    """Counts whose product is `trips`, or if there are none, a little more."""
-    if trips <= MAX_COUNT:
-        return [trips]
-    for inner in range(MAX_COUNT, 0, -1):
-        if trips % inner == 0 and trips // inner <= MAX_COUNT:
-            return [trips // inner, inner]
-    return [trips // MAX_COUNT + 1, MAX_COUNT]
