@@ -175,7 +175,7 @@ def cast(node: Expression, target: Type, span: Span, context: Context) -> Expres
 def condition(node: Expression, statement: str) -> Expression:
     if not is_single(node.type):
         message = f"{statement} statement conditional expressions must evaluate to a scalar"
-        code = codes.CONDITION_NOT_SCALAR if node.type.is_numeric else codes.TYPE_MISMATCH
+        code = codes.CONDITION_NOT_SCALAR if node.type.components != 1 else codes.TYPE_MISMATCH
         raise SourceError(message, node.span, code)
     return convert(node, BOOL)
 
