@@ -106,6 +106,17 @@ def test_integer_lookup_wraps_and_picks_its_level(shade, wrap, expected):
     assert shade(program, textures={"map": integer_texture(wrap)}) == expected
 
 
+def test_integer_lookup_takes_the_smaller_level_at_a_tie(shade):
+    program = link300(
+        fragment="""uniform highp isampler2D map; uniform vec2 lod; out vec4 color;
+        void main() {
+            color = vec4(textureLod(map, vec2(0), lod.x).xy, textureLod(map, vec2(0), lod.y).xy);
+        }"""
+    )
+    state = {"textures": {"map": integer_texture("repeat")}, "uniforms": {"lod": [0.49, 0.5]}}
+    assert shade(program, **state) == [0, 0, 10, 10]
+
+
 def test_fetch_offset_leaves_the_layer_alone(shade):
     program = link300(
         fragment="""uniform highp sampler2DArray map; out vec4 color;

@@ -65,7 +65,8 @@ def sample_integers(
         lod = lod + level[0] if method is op.SAMPLE_BIAS else lod
     else:
         lod = level[0]
-    mip = routine.let("level", (lod.apply(op.CLAMP, state.get("y"), state.get("z")) - 0.5).apply(op.CEIL))
+    # OpenGL ES lets a level halfway between two go either way. Up is what float textures give.
+    mip = routine.let("level", (lod.apply(op.CLAMP, state.get("y"), state.get("z")) + 0.5).apply(op.FLOOR))
     halved = base.first(count).apply(op.SHIFT_RIGHT, mip.to(INT_SCALAR).to(UINT_SCALAR))
     size = routine.let("size", halved.apply(op.MAX, 1.0).to(FLOAT_SCALAR))
     texel = (coordinate.first(count) * size).apply(op.FLOOR)
