@@ -50,6 +50,7 @@ def _serve(connection: Connection, options: Options) -> None:
         try:
             connection.send(run_job(connection.recv(), session))
         except (EOFError, ConnectionError):
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it would now interrupt that finaliser
             return
 
 
