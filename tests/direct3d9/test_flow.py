@@ -10,7 +10,7 @@ def names_in(profile, body, declarations=""):
 
 
 @pytest.mark.parametrize("profile", ["ps_3_0", "vs_3_0"])
-@pytest.mark.parametrize("trips", [255, 256, 257, 1000, 1021])
+@pytest.mark.parametrize("trips", [255, 256, 257, 1000, 1021, 20000])
 def test_long_loop_runs_every_trip(direct3d, profile, trips):
     body = f"float n = 0; for (int i = 0; i < {trips}; i++) n += a.x; return n;"
     assert draw(direct3d, profile, body) == (trips,) * 4
@@ -26,6 +26,11 @@ def test_jump_out_of_a_loop_that_stays(direct3d, profile, statement, total):
     body = f"float n = 0; [loop] for (int i = 0; i < 200; i++) {{ {statement} n += i; }} return n;"
     assert draw(direct3d, profile, body) == (total,) * 4
     assert "rep" in names_in(profile, body)
+
+
+def test_loop_with_a_huge_bound_that_breaks(direct3d):
+    body = "float n = 0; for (int i = 0; i < 2000000000; i++) { if (n >= 100 * a.w) break; n++; } return n;"
+    assert draw(direct3d, "vs_3_0", body) == (400,) * 4
 
 
 def test_values_that_swap_in_a_counted_loop(direct3d):

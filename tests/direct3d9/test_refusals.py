@@ -89,6 +89,13 @@ def test_shader_that_is_far_too_long_is_given_a_lower_bound():
     assert "needs at least 701 instruction slots" in refusal("ps_2_0", chain(700) + "return a;").message
 
 
+def test_loop_that_two_counts_cannot_cover():
+    assert (
+        "may run over 65,025 times"
+        in refusal("vs_3_0", "for (int i = 0; i < 70000; i++) a += b; return a;").message
+    )
+
+
 def test_misfit_that_no_profile_takes():
     message = refusal("ps_2_0", "return u[300];", "float4 u[301];").message
     assert message.endswith("no higher profile of this kind takes it")

@@ -57,14 +57,13 @@ class SplitLongLoops(Traverser):
         return super().run(module) if module.language is Language.GLSL else module
 
     def visit_loop(self, node: Loop) -> None:
-        start = node.setup[0] if len(node.setup) == 1 and node.tests_first else None
-        if not isinstance(start, Declare) or not start.variable.type.is_scalar:
+        trips = count_trips(node, _FXC_COUNT * _FXC_COUNT)
+        if trips <= _FXC_COUNT:
             return
+        start = node.setup[0]
+        assert isinstance(start, Declare)
         index, span = start.variable, node.span
         stride = _stride_of(node.step, index)
-        trips = 0 if stride is None else _trips_of(start, node.condition, stride)
-        if stride is None or trips <= _FXC_COUNT or _writes(node.body, index):
-            return
         outer_count, inner_count = nested_counts(trips, _FXC_COUNT)
         coming, outer, inner = [self.new_temporary(type, span) for type in (index.type, INT, INT)]
         advance = Assign(Symbol(coming, span), constant(index.type, stride, span), span, op.ADD)
@@ -107,17 +106,23 @@ def _writes(body: Block, index: Variable) -> bool:
     return False
 
 
-def _stride_of(step: Expression | None, index: Variable) -> Number | None:
+def _stride_of(step: Expression | None, index: Variable) -> Number:
     if isinstance(step, Increment) and _names(step.target, index):
         return 1 if step.opcode is op.ADD else -1
     if isinstance(step, Assign) and _names(step.target, index) and isinstance(step.value, Constant):
         if step.opcode is op.ADD or step.opcode is op.SUBTRACT:
             return step.value.values[0] if step.opcode is op.ADD else -step.value.values[0]
-    return None
+    return 0
 
 
-def _trips_of(start: Declare, condition: Expression | None, stride: Number) -> int:
-    """0 when it is not known, or is more than two loops can count."""
+def count_trips(node: Loop, limit: int) -> int:
+    """Of a loop whose start, bound and step are constants. For any other, or past `limit`, 0."""
+    start, condition = node.setup[0] if len(node.setup) == 1 and node.tests_first else None, node.condition
+    if not isinstance(start, Declare) or not start.variable.type.is_scalar:
+        return 0
+    stride = _stride_of(node.step, start.variable)
+    if not stride or _writes(node.body, start.variable):
+        return 0
     if not isinstance(condition, Operation) or condition.opcode not in _COMPARISONS:
         return 0
     compare, bound = condition.opcode.fold, condition.operands[1]
@@ -126,7 +131,7 @@ def _trips_of(start: Declare, condition: Expression | None, stride: Number) -> i
     if compare is None or not _names(condition.operands[0], start.variable):
         return 0
     value = start.value.values[0]
-    for trips in range(_FXC_COUNT * _FXC_COUNT + 1):
+    for trips in range(limit + 1):
         if not compare(value, bound.values[0]):
             return trips
         value = to_kind(value + stride, start.variable.type.kind)

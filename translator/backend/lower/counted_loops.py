@@ -12,7 +12,7 @@ from translator.backend.lower.effects import Effects
 from translator.backend.lower.flow import Cycle
 from translator.backend.lower.loops import MAX_UNROLLED_TRIPS, LoopLowering
 from translator.backend.lower.statements import Frame
-from tree_ops.hlsl.split_long_loops import nested_counts
+from tree_ops.hlsl.split_long_loops import count_trips, nested_counts
 from tree_util import features as feature
 from tree_util import opcodes as op
 from tree_util.nodes import Constant, Declare, Hint, Increment, Loop, Operation, Symbol
@@ -21,6 +21,7 @@ from tree_util.types import Kind
 
 MAX_COUNT: Final = 255
 MAX_TRIPS: Final = MAX_COUNT * MAX_COUNT  # of two loops, one inside the other
+_TRIPS_PER_STEP: Final = 32
 
 
 class CountedLoopLowering(LoopLowering):
@@ -32,21 +33,28 @@ class CountedLoopLowering(LoopLowering):
         header = self._scanner.of_header(node)
         room = self.b.target.max_loop_nesting - self.flow.loop_depth
         must = node.hint is Hint.UNROLL or body.indexes_objects or room == 0
-        limit = (node.unroll_limit or MAX_UNROLLED_TRIPS) if must or room == 1 else MAX_TRIPS
+        limit = node.unroll_limit or MAX_UNROLLED_TRIPS
         self.outran_limit = False
         trips = self._count_trips(node, body, header, limit) if header.written else None
-        is_long = self.outran_limit
+        count = len(trips or [])
+        if self.outran_limit:  # too long to run here, but its header may tell
+            count = count_trips(node, MAX_TRIPS)
+            self.b.spend((count or MAX_TRIPS) // _TRIPS_PER_STEP)
+        is_long = self.outran_limit and not count
         outer = self.frame
         self.frame = self.new_frame(outer)
         self.frame.takes_break = True
         is_kept = False
         if trips is not None and (must or self._prefers_unrolling(node, body, len(trips), room)):
             self._unroll_counted(node, trips)
-        elif must or (is_long and room == 1):
+        elif must or (self.outran_limit and room == 1):
             self._unroll_nested(node, limit)
+        elif is_long and not node.body.features & (feature.BREAK | feature.RETURN):
+            message = f"this loop may run over {MAX_TRIPS:,} times, which is more than Direct3D 9 can count"
+            raise SourceError(message, node.span, 3511)
         else:
             header.include(body)
-            is_kept = self._keep_any(node, header, MAX_TRIPS if is_long else len(trips or []), is_long)
+            is_kept = self._keep_any(node, header, MAX_TRIPS if is_long else count, is_long)
         self.frame = outer
         if is_kept and node.features & feature.RETURN and outer.outer is not None:
             function = self.function_frame()

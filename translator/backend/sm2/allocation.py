@@ -156,7 +156,10 @@ class _Allocator:
             return len(fewest_pieces(mask_of(lanes), allowed)) - 1
         cost = 0
         if has_fixed_results(instruction, self.target):
-            cost = int(any([_component_of(lane) not in (UNREAD, lane.channel) for lane in instruction.lanes]))
+            # Moving them afterwards is seldom better than a swizzle in their users.
+            cost = 2 * len(
+                [lane for lane in instruction.lanes if _component_of(lane) not in (UNREAD, lane.channel)]
+            )
         for position, value in enumerate(instruction.operands):
             fixed = fixed_components(instruction, position, self.target)
             if not fixed and not (is_restricted and instruction.opcode is op.DOT):
@@ -191,12 +194,25 @@ class _Allocator:
             if feeder.register >= 0:
                 order = max(order, self._orders[feeder.register])
         has_room = self.count < self.target.max_temps - 1  # one is left for the legaliser
+        self._avoid_own_operands(group, needs, classes[0][0])
         registers = self._candidates(needs, order, has_room)
         for arrangements in classes[:1] if has_room else classes:
             for register in registers:
                 if self._fit(group, needs, register, arrangements, order):
                     return
         self._fit(group, needs, self.count, classes[0], order)
+
+    def _avoid_own_operands(self, group: Group, needs: _Needs, arrangement: list[int]) -> None:
+        """The pieces of a split instruction could overwrite each other's operands."""
+        for slot, component in zip(group.slots, arrangement):
+            slot.component = component
+        for user in needs.users[-4:]:  # the first in the code, so those that write it
+            result = user.lanes[0].slot if user.opcode.per_component else None
+            if result is not None and result.group is group and self._cost(user):
+                for value in _sources_of(user):
+                    read = value[0].unmodified.slot
+                    if read is not None:
+                        needs.rivals.append(read.group)
 
     def _candidates(self, needs: _Needs, order: int, has_room: bool) -> list[int]:
         registers = list(range(self.count))

@@ -75,14 +75,15 @@ def _is_register(value: Value, components: list[int]) -> bool:
 def _shaped(
     shader: Shader, value: Value, components: list[int], move: Instruction, target: Capabilities
 ) -> Value:
-    result: Value = []
-    for lane, component in zip(value, components):
+    stays: list[bool] = []
+    for i, lane in enumerate(value):
         producer = lane.instruction
-        if producer is None or lane in result:
-            lane = add_move(shader, move, lane)
-        elif has_fixed_results(producer, target) and (
-            lane.channel != component or producer.opcode is ir.COS_SIN
-        ):
-            lane = add_move(shader, move, lane)
-        result.append(lane)
-    return result
+        is_misplaced = producer is not None and has_fixed_results(producer, target)
+        is_misplaced = is_misplaced and (lane.channel != components[i] or lane.opcode is ir.COS_SIN)
+        stays.append(producer is not None and not is_misplaced and value.index(lane) == i)
+    for i, lane in enumerate(value):
+        # The moved lanes must fit beside all the results of a lookup that stays.
+        if lane.instruction is not None and lane.opcode in LOOKUP_FORMS:
+            if len(lane.instruction.lanes) + stays.count(False) > 4:
+                stays[i] = False
+    return [lane if stays[i] else add_move(shader, move, lane) for i, lane in enumerate(value)]
