@@ -53,5 +53,7 @@ def hlsl_ops(major_model: int) -> list[Traverser]:
         ops.append(DetachStageInputs())
         ops.append(CopyArrayFunctionsForLoops())
     else:
-        ops = [SplitLongLoops(), *ops, GuardArctangents(), AvoidNegatedFlags()]
+        ops += [GuardArctangents(), AvoidNegatedFlags()]
+    if major_model == 3:  # model 2 cannot nest loops
+        ops.insert(0, SplitLongLoops())
     return ops

@@ -1,4 +1,4 @@
-"""Nest a counted loop of over 254 iterations in another, for Direct3D 9.
+"""Nest a counted loop of over 254 iterations in another, for shader model 3.
 
 FXC unrolls such a loop, into more code than a device takes.
 
