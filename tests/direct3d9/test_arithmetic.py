@@ -12,6 +12,7 @@ EXACT = {
     "return (int4)(b * 7) / (int4)-a;": (21, 0, -11, 1),
     "return (int4)(b * 7) % (int4)(a + 1);": (-1, 0, 3, -2),
     "return (uint4)a * 5 % 3 + ((uint4)a - 1u);": (2, 2, 2, 5),
+    "return asfloat((int4)b);": (-3, 0, 5, -1),
     "return (int4)(b * 0.75);": (-2, 0, 3, 0),
     "return floor(b * 0.75) + 10 * ceil(b * 0.75);": (-23, 0, 43, -1),
     "return (b < 0) + 2 * (b == 0) + 4 * (a > 2 && b >= 0) + 8 * !(a != 4 || b > 0);": (1, 2, 4, 9),

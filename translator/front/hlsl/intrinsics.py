@@ -158,11 +158,12 @@ def _bit_cast(name: str, operand: Expression, span: Span, context: Context) -> E
     type = operand.type
     if type.kind is Kind.BOOL or type.scalar is DOUBLE_SCALAR or type.scalar.name.startswith("min"):
         return None
-    if context.profile.major < 4:
+    if context.profile.major < 4 and opcode is not op.AS_FLOAT:
         context.refuse_if_reached(f"{context.profile.name} has no '{name}'", span, codes.NOT_IN_PROFILE)
     assert opcode.result is not None
     result = type.with_scalar(opcode.result)
-    if (type.kind is Kind.FLOAT) == (result.kind is Kind.FLOAT):
+    # Direct3D 9 holds an integer as a float already.
+    if (type.kind is Kind.FLOAT) == (result.kind is Kind.FLOAT) or context.profile.major < 4:
         return convert(operand, result)
     return build.operation(opcode, result, [operand], span)
 
