@@ -34,7 +34,7 @@ class Program:
     def __init__(self, linkage: Linkage, shaders: list[Shader]) -> None:
         self._linkage = linkage
         self._shaders = shaders
-        self._lowerings: dict[int, Lowering] = {}
+        self._lowerings: dict[str, Lowering] = {}
         self.stages = tuple(shader.stage for shader in shaders)
 
     @cached_property
@@ -143,8 +143,8 @@ class Program:
     def _lowering(self, model: str) -> Lowering:
         if model not in MODELS:
             raise ValueError(f"model must be one of {', '.join(MODELS)}, not {model!r}")
-        major = min(int(model[0]), 4)
-        return self._lowerings.get(major) or self._lowerings.setdefault(major, Lowering(self._linkage, major))
+        model = min(model, "4_1")  # whose layout 5_0 shares
+        return self._lowerings.get(model) or self._lowerings.setdefault(model, Lowering(self._linkage, model))
 
     @working()
     def _module(

@@ -122,7 +122,11 @@ def test_lookup_reads_mesas_texels(name, stage, mesa, direct3d):
     vertex, fragment = shaders(name, stage)
     values, expected = lookups(name, stage), mesa.draw(fragment, vertex)
     assert len(values) <= SIZE and expected.any()
-    for route in "bytecode", "fxc":
-        actual = direct3d_picture(direct3d, fragment, route, vertex=vertex, size=SIZE, textures=TEXTURES)
+    for route, model in ("bytecode", "5_0"), ("fxc", "5_0"), ("bytecode", "4_0"), ("fxc", "4_0"):
+        if model == "4_0" and not any("ArrayShadow" in value for value in values):  # which 4_0 emulates
+            continue
+        actual = direct3d_picture(
+            direct3d, fragment, route, vertex=vertex, size=SIZE, model=model, textures=TEXTURES
+        )
         rows = numpy.flatnonzero((abs(actual - expected) > 0.01).any(axis=(1, 2)))
-        assert sorted({values[row % len(values)] for row in rows}) == [], route
+        assert sorted({values[row % len(values)] for row in rows}) == [], (route, model)

@@ -173,6 +173,16 @@ def test_shadow_level_is_dropped_with_a_warning_when_no_slot_is_left():
     assert (warning.line, "level of detail is ignored" in warning.message) == (4, True)
 
 
+def test_model_4_0_needs_a_spare_slot_to_compare_in_an_array():
+    program = link300(
+        fragment="""uniform highp sampler2DArrayShadow map; uniform sampler2D others[15]; out vec4 color;
+        void main() { color = texture(others[0], vec2(0)) * texture(map, vec4(0)); }"""
+    )
+    assert program.bytecode("fragment", "4_1")
+    with pytest.raises(LinkError, match=r"fragment:5:.*use 4_1 or later"):
+        program.bytecode("fragment", "4_0")
+
+
 def test_direct3d_9_refuses_what_it_lacks():
     assert "needs shader model 4_0" in refusal(link300().reflect, "3_0")
     facing = link100(fragment=shader("", "gl_FragColor = vec4(gl_FrontFacing);"))

@@ -13,11 +13,12 @@ from tree_util.spans import SourceError
 
 
 class Lowering:
-    """`major` is 2, 3, or 4 for all of Direct3D 11. Threads that race for a stage make equal ones."""
+    """`model` is 4_1 at most. Threads that race for a stage make equal ones."""
 
-    def __init__(self, linkage: Linkage, major: int) -> None:
+    def __init__(self, linkage: Linkage, model: str) -> None:
         self.linkage = linkage
-        self.major = major
+        self.model = model
+        self.major = major = int(model[0])
         self.layout = VaryingLayout(linkage, major)
         self.primitives = geometry_primitives(linkage.vertex, self.layout) if major >= 4 else []
         self._stages: dict[LinkedShader, LoweredStage] = {}
@@ -28,7 +29,7 @@ class Lowering:
         if known is not None and observer is None:
             return known
         try:
-            lowered = LoweredStage(shader, self.linkage, self.layout, self.major, observer)
+            lowered = LoweredStage(shader, self.linkage, self.layout, self.model, observer)
         except SourceError as error:
             sources = shader.unit.module.sources
             raise LinkError([diagnose("error", error.message, sources, error.span)]) from None

@@ -39,17 +39,17 @@ class LoweredStage:
         shader: LinkedShader,
         linkage: Linkage,
         layout: VaryingLayout,
-        major: int,
+        model: str,
         observer: Observer | None,
     ) -> None:
         self.shader = shader
         self._linkage = linkage
         self._layout = layout
-        self._major = major
+        self._major = major = int(model[0])
         self.driver = DriverConstants(major >= 4)
         self.structs = RewriteStructSamplers()
         self.blocks = BindUniformBlocks(used_blocks(shader))
-        self.samplers = SeparateSamplers(self.driver)
+        self.samplers = SeparateSamplers(self.driver, model != "4_0")
         self.registers = AssignFloatRegisters(self.driver)
         self.colors: list[ColorOutput] = []
         self._conventions = ApplyCoordinateConventions(major, self.driver, layout.passes_clip_position)

@@ -29,7 +29,7 @@ from tree_util.forms import Form
 from tree_util.module import Module, Stage
 from tree_util.nodes import Call, Expression, Operation
 from tree_util.qualifiers import Qualifiers, Reservation
-from tree_util.spans import Span
+from tree_util.spans import SourceError, Span
 from tree_util.symbols import Function, Variable
 from tree_util.types import (
     COMPARISON_STATE,
@@ -56,10 +56,11 @@ _SAMPLER_SLOTS: Final = 16
 class SeparateSamplers(SplitVariables):
     requires: ClassVar[tuple[Form, ...]] = (BARE_SAMPLERS,)
 
-    def __init__(self, driver: DriverConstants) -> None:
+    def __init__(self, driver: DriverConstants, compares_arrays: bool = True) -> None:
         super().__init__()
         self.inexact: list[Span] = []  # shadow lookups that had to ignore their level
         self._driver = driver
+        self._compares_arrays = compares_arrays  # model 4_0 has no `SampleCmp` on an array
         self._emulated: set[Type] = set()
         self._next_slot = {"t": 0, "s": 0}
         self._helpers: dict[tuple[object, ...], Function] = {}
@@ -83,13 +84,22 @@ class SeparateSamplers(SplitVariables):
                 if not isinstance(found, Operation) or not is_sampling(found):
                     continue
                 lookup = Lookup(found, module.stage is Stage.FRAGMENT)
-                if lookup.is_emulated and lookup.sampler not in self._emulated:
+                if self._wants_emulation(lookup) and lookup.sampler not in self._emulated:
                     needed = counts[lookup.sampler] if is_shadow(lookup.sampler) else 0
                     if needed <= max(spare, 0):
                         spare -= needed
                         self._emulated.add(lookup.sampler)
+                    elif self._lacks_comparison(lookup.sampler):
+                        message = "model 4_0 needs a spare sampler slot for this lookup; use 4_1 or later"
+                        raise SourceError(message, found.span)
                     else:
                         self.inexact.append(found.span)
+
+    def _lacks_comparison(self, sampler: Type) -> bool:
+        return not self._compares_arrays and is_shadow(sampler) and sampler.dimension is Dimension.D2_ARRAY
+
+    def _wants_emulation(self, lookup: Lookup) -> bool:
+        return lookup.is_emulated or self._lacks_comparison(lookup.sampler)
 
     def splits(self, type: Type) -> bool:
         inner = type.innermost
@@ -147,7 +157,7 @@ class SeparateSamplers(SplitVariables):
         arguments = [*self.split(node.operands[0]), lookup.coordinate, *lookup.level, *lookup.offset]
         if not lookup.is_projected and not is_integer(sampler) and not is_shadow(sampler):
             return Operation(lookup.method, node.type, arguments, node.span)
-        is_emulated = lookup.is_emulated and sampler in self._emulated
+        is_emulated = self._wants_emulation(lookup) and sampler in self._emulated
         key = (node.opcode, sampler, lookup.coordinate.type, len(arguments), is_emulated)
         if key not in self._helpers:
             routine = Routine(node.opcode.name + ("Offset" if lookup.offset else ""), node.span)
@@ -187,4 +197,6 @@ class SeparateSamplers(SplitVariables):
             return native
         depth = call_method(method, FLOAT4, [texture, parts[DEPTH_SAMPLER], coordinate, *level, *offset])
         nearest = compare_depth(routine, depth.get("x"), reference, parts[STATE])
+        if self._lacks_comparison(sampler):
+            return nearest
         return parts[STATE].get("z").apply(op.GREATER, 0.0).choose(nearest, native)
