@@ -6,7 +6,7 @@ import os
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from pathlib import Path, PureWindowsPath
-from typing import Final, Literal
+from typing import Final, Literal, TypeAlias
 
 import attrs
 
@@ -20,6 +20,12 @@ __all__ = ["GlslJob", "HlslJob", "Result", "build", "find_jobs", "read_manifest"
 
 _STAMPS: Final = ".shader-translator.json"
 _MAX_PENDING: Final = 256  # each task holds its sources, so a large build is submitted as it goes
+_LARGEST_GROUP: Final = 16
+_FEWEST_GROUPS: Final = 128  # enough to keep the workers of a small cluster busy
+
+_Group: TypeAlias = list[tuple[GlslJob | HlslJob, str]]  # each job, and the digest of its inputs
+_Outcomes: TypeAlias = list[Products | Exception]
+_Pending: TypeAlias = dict[Future[_Outcomes], _Group]
 
 
 @attrs.frozen
@@ -44,23 +50,33 @@ def build(
     _check_names(jobs)
     folder = _OutputFolder(Path(output_dir))
     cache = SourceCache()
-    pending: dict[Future[Products], tuple[GlslJob | HlslJob, str]] = {}
+    # Sending a task costs about as much as compiling a small shader, so a large build sends groups.
+    size = 1 if executor is None else min(_LARGEST_GROUP, 1 + len(jobs) // _FEWEST_GROUPS)
+    pending: _Pending = {}
     try:
-        for job in jobs:
-            try:
-                task = job.load(cache)
-                stamp = _digest(ascii((translator.__version__, task)).encode())
-                if not force and folder.is_current(job.name, stamp):
-                    result = Result(job, "up to date")
-                elif executor is None:
-                    result = folder.store(job, stamp, task.run())
+        for first in range(0, len(jobs), size):
+            group: _Group = []
+            tasks = []
+            for job in jobs[first : first + size]:
+                try:
+                    task = job.load(cache)
+                    stamp = _digest(ascii((translator.__version__, task)).encode())
+                    is_current = not force and folder.is_current(job.name, stamp)
+                except Exception as error:
+                    yield _failure(job, error)
+                    continue
+                if is_current:
+                    yield Result(job, "up to date")
                 else:
-                    pending[executor.submit(_run, task)] = job, stamp
-                    result = None
-            except Exception as error:
-                result = _failure(job, error)
-            if result is not None:
-                yield result
+                    group.append((job, stamp))
+                    tasks.append(task)
+            if executor is None:
+                yield from _store(group, _run(tasks), folder)
+            elif tasks:
+                try:
+                    pending[executor.submit(_run, tasks)] = group
+                except Exception as error:  # such as a pool that has lost a worker
+                    yield from _store(group, [error] * len(group), folder)
             yield from _collect(pending, folder, _MAX_PENDING)
         yield from _collect(pending, folder, 0)
     finally:
@@ -69,21 +85,42 @@ def build(
         folder.save()
 
 
-def _run(task: GlslTask | HlslTask) -> Products:
-    return task.run()
+def _run(tasks: list[GlslTask | HlslTask]) -> _Outcomes:
+    outcomes: _Outcomes = []
+    for task in tasks:
+        try:
+            outcomes.append(task.run())
+        except Exception as error:
+            outcomes.append(error)
+    return outcomes
 
 
-def _collect(
-    pending: dict[Future[Products], tuple[GlslJob | HlslJob, str]], folder: "_OutputFolder", remaining: int
-) -> Iterator[Result]:
-    while len(pending) > remaining:
-        for future in wait(pending, return_when=FIRST_COMPLETED).done:
-            job, stamp = pending.pop(future)
+def _collect(pending: _Pending, folder: "_OutputFolder", remaining: int) -> Iterator[Result]:
+    """Stores what has ended, and waits while more than `remaining` groups have not."""
+    while pending:
+        done = wait(pending, None if len(pending) > remaining else 0, FIRST_COMPLETED).done
+        if not done:
+            return
+        for future in done:
+            group = pending.pop(future)
             try:
-                result = folder.store(job, stamp, future.result())
+                outcomes = future.result()
             except Exception as error:
-                result = _failure(job, error)
-            yield result
+                outcomes = [error] * len(group)
+            yield from _store(group, outcomes, folder)
+
+
+def _store(group: _Group, outcomes: _Outcomes, folder: "_OutputFolder") -> Iterator[Result]:
+    for (job, stamp), outcome in zip(group, outcomes):
+        try:
+            result = (
+                _failure(job, outcome)
+                if isinstance(outcome, Exception)
+                else folder.store(job, stamp, outcome)
+            )
+        except (OSError, ValueError) as error:
+            result = _failure(job, error)
+        yield result
 
 
 def _failure(job: GlslJob | HlslJob, error: Exception) -> Result:

@@ -139,6 +139,24 @@ def test_any_executor_will_do(tree):
         assert statuses(read_manifest(tree / "all.json"), executor=executor) == ["built"] * 5
 
 
+def test_failure_in_a_group_of_a_large_build_is_its_own(tree):
+    levels = ["1", "missing", "2"] * 50
+    jobs = [
+        HlslJob(str(n), tree / "water.hlsl", "ps_5_0", defines={"LEVEL": level})
+        for n, level in enumerate(levels)
+    ]
+    with ThreadPoolExecutor(2) as executor:
+        results = {result.job.name: result.status for result in build(jobs, "out", executor=executor)}
+    assert [results[job.name] for job in jobs] == ["built", "failed", "built"] * 50
+    assert (tree.parent / "out/149.cso").read_bytes() == expected_bright(tree)
+
+
+def test_executor_that_takes_no_work_fails_each_job(tree):
+    executor = ThreadPoolExecutor()
+    executor.shutdown()
+    assert statuses(read_manifest(tree / "all.json"), executor=executor) == ["failed"] * 5
+
+
 def test_tasks_run_without_the_source_files(tree):
     expected = expected_bright(tree)
 
