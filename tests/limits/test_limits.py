@@ -104,6 +104,12 @@ def test_profile_that_takes_several_attempts_gets_a_share_of_the_steps(profile):
         translator.compile_hlsl(source("doubling calls", 40, "hlsl"), profile, limits=limits)
 
 
+def test_far_too_many_uniforms_for_direct3d_9_are_refused_at_the_first_that_does_not_fit():
+    assert_refused(
+        refusal(source("uniforms", 1000, "hlsl"), "hlsl", "ps_2_0"), "'u32' needs constant register c32"
+    )
+
+
 def test_copies_of_a_long_token_count_as_source():
     text = f'#define S "{"s" * 100_000}"\n#include {"S " * 100}'
     with pytest.raises(translator.CompileError, match="8,388,608 characters"):

@@ -20,6 +20,7 @@ from tree_util.types import Kind, Type
 _RASTER_OUTPUTS: Final = ("position", "fog", "psize")
 _OVERLAP: Final = 4500
 _BAD_RESERVATION: Final = 4509
+_HOPELESS: Final = 512  # more registers than any bank has, so a search for gaps would only delay the refusal
 
 
 class Constant:
@@ -172,9 +173,11 @@ def _narrowness(constant: Constant) -> int:
 
 def _place(constants: list[Constant], taken: set[int]) -> None:
     owners: dict[int, Constant] = {}
+    end = max(taken, default=-1) + 1
     for constant in sorted(constants, key=_narrowness):
         if not constant.is_reserved:
-            constant.register = first_gap(taken, constant.count)
+            constant.register = first_gap(taken, constant.count) if len(taken) < _HOPELESS else end
+        end = max(end, constant.register + constant.count)
         for distance in constant.samplers or range(min(constant.count, 256)):
             owner = owners.setdefault(constant.register + distance, constant)
             if owner is not constant:
