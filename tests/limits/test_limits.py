@@ -106,7 +106,7 @@ def test_profile_that_takes_several_attempts_gets_a_share_of_the_steps(profile):
 
 def test_far_too_many_uniforms_for_direct3d_9_are_refused_at_the_first_that_does_not_fit():
     assert_refused(
-        refusal(source("uniforms", 1000, "hlsl"), "hlsl", "ps_2_0"), "'u32' needs constant register c32"
+        refusal(source("uniforms", 520, "hlsl"), "hlsl", "ps_2_0"), "'u32' needs constant register c32"
     )
 
 
