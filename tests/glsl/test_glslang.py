@@ -17,17 +17,21 @@ GLSLANG_IS_LAX = [
     r"the shader has no 'void main\(\)'",  # glslang waits for the link
     r"needs a 'layout\(location",  # 4.3.8.2; likewise
     r"cannot be qualified with '(flat|smooth|centroid)'",  # 4.3: only with `in` and `out`
-    r"cannot return 'void\[|a parameter cannot be 'void'",  # 4.1.1
+    r"cannot return 'void\[|cannot be 'void'",  # 4.1.1
+    r"'invariant' must come before 'layout'|'in' cannot be combined with 'out'",  # 4.7, and the grammar
     r"a size that follows the type",  # the grammar of 1.00 has none
     r"names that start with 'gl_'",  # 3.9; glslang lets a function have one
+    r"'\+' cannot take 'bool'\n",  # 5.9: a unary operator of arithmetic takes no `bool`
     r"but the switch takes",  # 6.2
 ]
 # glslang's errors for valid shaders.
 GLSLANG_IS_STRICT = [
     r"last case/default label not followed",  # 6.2: `;` and `{}` are statements
     r"consecutive underscores",  # 3.9: reserved, but not an error
-    r"'non-constant initializer'",  # 1.00 section 5.10 counts the comma operator as constant
-    r"must be qualified as flat|cannot be a structure",  # `in int;` declares no variable
+    # 1.00 section 5.10 counts the comma operator as constant.
+    r"(?s)('non-constant initializer'|array size must be a constant).*[=\[] *\([^();]*,",
+    # `in int;` declares no variable.
+    r"must be qualified as flat|cannot be a structure|non-float shader input",
 ]
 
 
@@ -47,9 +51,10 @@ def check_mutants(originals, count, folder):
         ours = our_error(source, stage)
         valid += not ours
         if theirs is not None and bool(ours) != bool(theirs):
+            report = f"{ours or theirs}\n{source}"
             settled = GLSLANG_IS_LAX if ours else GLSLANG_IS_STRICT
-            if not any(re.search(pattern, ours or theirs) for pattern in settled):
-                differences.append(f"{ours or theirs}\n{source}")
+            if not any(re.search(pattern, report) for pattern in settled):
+                differences.append(report)
     assert differences == []
     assert 0.03 * count < valid < 0.5 * count
 
