@@ -36,7 +36,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["api.md", "batch.md", "limits.md", "tree-ops.md"])
+@pytest.mark.parametrize(
+    "name", ["../README.md", "api.md", "batch.md", "direct3d9.md", "hlsl.md", "limits.md", "tree-ops.md"]
+)
 def test_python_examples_run(name):
     exec(examples(name, "python"), {})
 
@@ -52,6 +54,17 @@ def test_host_contract_example_runs():
 def test_command_examples_run(name):
     for line in examples(name, "sh").splitlines():
         assert main(shlex.split(line)[1:]) == 0
+
+
+def test_readme_commands_run():
+    commands = re.findall(r"shader-translator ((?:examples/|fxc /).*)", examples("../README.md", "sh"))
+    assert [main(shlex.split(command)) for command in commands] == [0, 0]
+
+
+def test_links_lead_to_files():
+    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\(([\w./-]+\.(?:md|png))", path.read_text(encoding="utf-8")):
+            assert (path.parent / target).is_file(), f"{path.name} links to {target}"
 
 
 def test_manifest_example_builds_the_file_that_the_page_names():

@@ -4,9 +4,10 @@ import pytest
 
 from tests.op_harness import check_op, parse_module, run_op
 from tree_util import features
-from tree_util.build import constant, store
+from tree_util.build import constant, declare, store
 from tree_util.nodes import Block, Break, Symbol
 from tree_util.spans import SourceError
+from tree_util.symbols import Storage, Variable
 from tree_util.traverser import Traverser
 from tree_util.types import INT
 
@@ -143,3 +144,14 @@ def test_broken_op_is_named(replace, message):
 
     with pytest.raises(SourceError, match=f"Broken.*{message}"):
         run_op(Broken, "bool near;", "if (near) {}")
+
+
+def test_op_can_add_a_global():
+    limit = Variable("limit", INT, Storage.GLOBAL)
+
+    class ReadLimit(Traverser):
+        def visit_call(self, node):
+            self.add_global(declare(limit, constant(INT, 7)))
+            self.queue_replacement(Symbol(limit, node.span))
+
+    check_op(ReadLimit, GLOBALS, before="other = next();", after="other = limit;", elsewhere="int limit = 7;")
