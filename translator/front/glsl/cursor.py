@@ -3,49 +3,24 @@
 from translator.front.glsl import keywords as k
 from translator.front.glsl import limits
 from translator.front.glsl.context import Context
+from translator.front.token_reader import TokenReader
 from translator.preprocess import tokens as t
 from translator.preprocess.tokens import Token
 from tree_util.nodes import MAX_DEPTH, Node
 from tree_util.spans import SourceError
 
 
-class Cursor:
+class Cursor(TokenReader):
     def __init__(self, context: Context, tokens: list[Token]) -> None:
+        super().__init__(tokens)
         self.context = context
-        self.tokens = tokens
-        self.position = 0
-        self.token = tokens[0]  # the one at `position`
         self.nesting = 0
-        self._last = len(tokens) - 1
 
     def mark_keywords(self) -> None:
         keywords = k.KEYWORDS[self.context.version]
         for token in self.tokens:
             if token.kind == t.IDENTIFIER and token.text in keywords:
                 token.kind = keywords[token.text]
-
-    def advance(self) -> Token:
-        """Step over the current token, and give it."""
-        token = self.token
-        if self.position < self._last:
-            self.position += 1
-            self.token = self.tokens[self.position]
-        return token
-
-    def kind_ahead(self, distance: int) -> int:
-        position = self.position + distance
-        return self.tokens[position].kind if position < self._last else t.END
-
-    def accept(self, kind: int) -> bool:
-        if self.token.kind != kind:
-            return False
-        self.advance()
-        return True
-
-    def expect(self, kind: int) -> Token:
-        if self.token.kind != kind:
-            raise self.unexpected(f"'{t.spelling(kind)}'")
-        return self.advance()
 
     def expect_name(self) -> Token:
         if self.token.kind != t.IDENTIFIER:

@@ -166,7 +166,7 @@ class ExpressionParser(Cursor):
     def _arguments(self) -> list[Expression]:
         self.expect(t.LEFT_PAREN)
         arguments: list[Expression] = []
-        if self.token.text == "void" and self.kind_ahead(1) == t.RIGHT_PAREN:
+        if self.token.text == "void" and self.peek(1).kind == t.RIGHT_PAREN:
             self.advance()
         elif self.token.kind != t.RIGHT_PAREN:
             arguments.append(self.assignment())

@@ -56,7 +56,7 @@ class FunctionParser(StatementParser):
     def _parameters(self) -> list[Variable]:
         self.expect(t.LEFT_PAREN)
         parameters: list[Variable] = []
-        if self.token.text == "void" and self.kind_ahead(1) == t.RIGHT_PAREN:
+        if self.token.text == "void" and self.peek(1).kind == t.RIGHT_PAREN:
             self.advance()
         elif self.token.kind != t.RIGHT_PAREN:
             parameters.append(self._parameter())

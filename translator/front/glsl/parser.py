@@ -103,7 +103,7 @@ class _Parser(FunctionParser):
             raise SourceError("a ';' by itself is allowed only inside a function", self.token.span)
         specifier = self.qualifiers()
         is_named = self.token.kind == t.IDENTIFIER
-        following = self.kind_ahead(1)
+        following = self.peek(1).kind
         if specifier.words and self.token.kind == t.SEMICOLON:
             self.default_layout(specifier)
         elif specifier.words and is_named and following == t.LEFT_BRACE:
@@ -117,7 +117,7 @@ class _Parser(FunctionParser):
             self.invariant_names()
         else:
             self.read_type(specifier)
-            if self.token.kind == t.IDENTIFIER and self.kind_ahead(1) == t.LEFT_PAREN:
+            if self.token.kind == t.IDENTIFIER and self.peek(1).kind == t.LEFT_PAREN:
                 self.function(specifier)
             else:
                 self.variables(specifier, [])

@@ -104,7 +104,7 @@ class StatementParser(DeclarationParser):
             if specifier.is_invariant:
                 raise SourceError("'invariant' is allowed only outside functions", specifier.span)
             self.read_type(specifier)
-            if self.token.kind == t.IDENTIFIER and self.kind_ahead(1) == t.LEFT_PAREN:
+            if self.token.kind == t.IDENTIFIER and self.peek(1).kind == t.LEFT_PAREN:
                 raise SourceError("a function cannot be declared inside another", self.token.span)
             self.variables(specifier, statements)
         elif not self.accept(t.SEMICOLON):
@@ -116,7 +116,7 @@ class StatementParser(DeclarationParser):
     def _starts_declaration(self) -> bool:
         """A type's name starts a declaration unless it starts a constructor."""
         token = self.token
-        following = self.kind_ahead(1)
+        following = self.peek(1).kind
         if token.kind == t.IDENTIFIER:
             if following == t.IDENTIFIER:
                 return True
@@ -125,7 +125,7 @@ class StatementParser(DeclarationParser):
         elif token.kind != k.TYPE:
             return k.STRUCT <= token.kind <= k.PRECISION_QUALIFIER
         if following == t.LEFT_BRACKET:
-            following = self.kind_ahead(self.closing_position(self.position + 2) + 1 - self.position)
+            following = self.peek(self.closing_position(self.position + 2) + 1 - self.position).kind
         return following != t.LEFT_PAREN
 
     def _body(self) -> Block:

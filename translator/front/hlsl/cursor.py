@@ -1,4 +1,4 @@
-"""Steps through the tokens, and bounds how deep the parser goes."""
+"""HLSL's ways of reading tokens, and the bound on how deep the parser goes."""
 
 from typing import Final
 
@@ -7,6 +7,7 @@ from translator.front.hlsl.context import Context
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Scope
 from translator.front.hlsl.type_names import BUILT_IN_TYPES
+from translator.front.token_reader import TokenReader
 from translator.preprocess import tokens as tk
 from translator.preprocess.tokens import Token
 from tree_util.nodes import MAX_DEPTH, Node
@@ -15,42 +16,18 @@ from tree_util.spans import SourceError
 MAX_NESTING: Final = 256  # of brackets, unary operators, statements, structs and namespaces together
 
 
-class Cursor:
+class Cursor(TokenReader):
     def __init__(self, tokens: list[Token], pragmas: Pragmas, context: Context) -> None:
-        self.tokens = tokens  # the last is END, which is never passed
-        self.position = 0
-        self.token = tokens[0]
+        super().__init__(tokens)
         self.pragmas = pragmas
         self.context = context
         self.root = Scope(None)
         self.scope = self.root
         self._nesting = 0
 
-    def advance(self) -> Token:
-        token = self.token
-        if token.kind != tk.END:
-            self.position += 1
-            self.token = self.tokens[self.position]
-        return token
-
     def move_to(self, position: int) -> None:
         self.position = position
         self.token = self.tokens[position]
-
-    def peek(self, distance: int = 1) -> Token:
-        position = self.position + distance
-        return self.tokens[position] if position < len(self.tokens) else self.tokens[-1]
-
-    def accept(self, kind: int) -> bool:
-        if self.token.kind != kind:
-            return False
-        self.advance()
-        return True
-
-    def expect(self, kind: int) -> Token:
-        if self.token.kind != kind:
-            raise self.unexpected(f"'{tk.spelling(kind)}'")
-        return self.advance()
 
     def unexpected(self, wanted: str = "") -> SourceError:
         token = self.token

@@ -1,0 +1,39 @@
+"""Steps through the preprocessor's tokens, for both parsers."""
+
+from translator.preprocess import tokens as t
+from translator.preprocess.tokens import Token
+from tree_util.spans import SourceError
+
+
+class TokenReader:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens  # the last is END, which is never passed
+        self.position = 0
+        self.token = tokens[0]  # the one at `position`
+        self._last = len(tokens) - 1
+
+    def unexpected(self, wanted: str) -> SourceError:
+        """The language's syntax error for the current token."""
+        raise NotImplementedError
+
+    def advance(self) -> Token:
+        """Step over the current token, and give it."""
+        token = self.token
+        if self.position < self._last:
+            self.position += 1
+            self.token = self.tokens[self.position]
+        return token
+
+    def peek(self, distance: int = 1) -> Token:
+        return self.tokens[min(self.position + distance, self._last)]
+
+    def accept(self, kind: int) -> bool:
+        if self.token.kind != kind:
+            return False
+        self.advance()
+        return True
+
+    def expect(self, kind: int) -> Token:
+        if self.token.kind != kind:
+            raise self.unexpected(f"'{t.spelling(kind)}'")
+        return self.advance()
