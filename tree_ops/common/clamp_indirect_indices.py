@@ -11,8 +11,9 @@ from typing import ClassVar
 from tree_util import features as feature
 from tree_util import opcodes as op
 from tree_util.build import apply, constant
+from tree_util.loops import read_header
 from tree_util.module import Module
-from tree_util.nodes import Block, Constant, Declare, Expression, Increment, Index, Loop, Operation, Symbol
+from tree_util.nodes import Block, Constant, Expression, Index, Loop, Symbol
 from tree_util.symbols import Variable
 from tree_util.traverser import Traverser
 from tree_util.types import Kind
@@ -61,26 +62,10 @@ class ClampIndirectIndices(Traverser):
 
     def _add_counter(self, loop: Loop) -> bool:
         """Recognises `for (int i = A; i < B; i++)`, with A not negative."""
-        start = loop.setup[0] if len(loop.setup) == 1 and loop.tests_first else None
-        test = loop.condition
-        step = loop.step
-        if not (isinstance(start, Declare) and isinstance(test, Operation) and isinstance(step, Increment)):
+        header = read_header(loop)
+        if header is None or not header.counts_up or not isinstance(header.bound, Constant):
             return False
-        if test.opcode is not op.LESS or step.opcode is not op.ADD or not isinstance(start.value, Constant):
+        if header.start < 0 or header.counter.type.kind is Kind.FLOAT:
             return False
-        counter = start.variable
-        end = test.operands[1]
-        if not counter.type.is_scalar or start.value.values[0] < 0 or not isinstance(end, Constant):
-            return False
-        if (
-            counter.type.kind is Kind.FLOAT
-            or not _is(test.operands[0], counter)
-            or not _is(step.target, counter)
-        ):
-            return False
-        self._ends[counter] = int(end.values[0])
+        self._ends[header.counter] = int(header.bound.values[0])
         return True
-
-
-def _is(node: Expression, variable: Variable) -> bool:
-    return isinstance(node, Symbol) and node.variable is variable

@@ -6,16 +6,14 @@ sets a flag, as in an unrolled loop, and the remaining trips do nothing.
 
 from typing import Final
 
-from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Bank, Register
 from translator.backend.lower.effects import Effects
 from translator.backend.lower.flow import Cycle
 from translator.backend.lower.loops import MAX_UNROLLED_TRIPS, LoopLowering
 from translator.backend.lower.statements import Frame
-from tree_ops.hlsl.split_long_loops import count_trips, nested_counts
 from tree_util import features as feature
-from tree_util import opcodes as op
-from tree_util.nodes import Constant, Declare, Hint, Increment, Loop, Operation, Symbol
+from tree_util.loops import count_trips, nested_counts, read_header
+from tree_util.nodes import Hint, Loop, Symbol
 from tree_util.spans import SourceError
 from tree_util.types import Kind
 
@@ -25,26 +23,16 @@ _TRIPS_PER_STEP: Final = 32
 
 
 class CountedLoopLowering(LoopLowering):
-    def lower_loop(self, node: Loop) -> None:
-        for statement in node.setup:
-            self.lower_statement(statement)
-        self.b.span = node.span
-        body = self._scanner.of_body(node)
-        header = self._scanner.of_header(node)
+    def _unroll_or_keep(self, node: Loop, body: Effects, header: Effects) -> bool:
         room = self.b.target.max_loop_nesting - self.flow.loop_depth
         must = node.hint is Hint.UNROLL or body.indexes_objects or room == 0
         limit = node.unroll_limit or MAX_UNROLLED_TRIPS
-        self.outran_limit = False
         trips = self._count_trips(node, body, header, limit) if header.written else None
         count = len(trips or [])
         if self.outran_limit:  # too long to run here, but its header may tell
             count = count_trips(node, MAX_TRIPS)
             self.b.spend((count or MAX_TRIPS) // _TRIPS_PER_STEP)
         is_long = self.outran_limit and not count
-        outer = self.frame
-        self.frame = self.new_frame(outer)
-        self.frame.takes_break = True
-        is_kept = False
         if trips is not None and (must or self._prefers_unrolling(node, body, len(trips), room)):
             self._unroll_counted(node, trips)
         elif must or (self.outran_limit and room == 1):
@@ -54,11 +42,8 @@ class CountedLoopLowering(LoopLowering):
             raise SourceError(message, node.span, 3511)
         else:
             header.include(body)
-            is_kept = self._keep_any(node, header, MAX_TRIPS if is_long else count, is_long)
-        self.frame = outer
-        if is_kept and node.features & feature.RETURN and outer.outer is not None:
-            function = self.function_frame()
-            self.jump_if(self.state.lanes[function.flag], function)
+            return self._keep_any(node, header, MAX_TRIPS if is_long else count, is_long)
+        return False
 
     def _prefers_unrolling(self, node: Loop, body: Effects, trips: int, room: int) -> bool:
         if trips < 2 or (trips > MAX_COUNT and room == 1):
@@ -101,23 +86,11 @@ class CountedLoopLowering(LoopLowering):
 
     def _uniform_count(self, node: Loop) -> Register | None:
         """For `for (int i = 0; i < n; i++)`, where `n` is an integer uniform that the hardware can count."""
-        test, step = node.condition, node.step
-        if len(node.setup) != 1 or not isinstance(test, Operation) or not isinstance(step, Increment):
+        header = read_header(node)
+        if header is None or header.start != 0 or not header.counts_up:
             return None
-        start = node.setup[0]
-        if (
-            not isinstance(start, Declare)
-            or not isinstance(start.value, Constant)
-            or start.value.values != [0]
-        ):
-            return None
-        if test.opcode is not op.LESS or step.opcode is not op.ADD:
-            return None
-        for counter in (test.operands[0], step.target):
-            if not isinstance(counter, Symbol) or counter.variable is not start.variable:
-                return None
-        bound = test.operands[1]
-        if not isinstance(bound, Symbol) or start.variable in self._scanner.of_body(node).written:
+        bound = header.bound
+        if not isinstance(bound, Symbol) or header.counter in self._scanner.of_body(node).written:
             return None
         member = self.b.shader.interface.members.get(bound.variable)
         if member is None or bound.variable in self.variables.cells:
@@ -130,9 +103,9 @@ class CountedLoopLowering(LoopLowering):
 
     def _repeat(self, node: Loop, effects: Effects, counters: list[Register], tests: bool) -> None:
         """With `tests`, the condition may end the loop before its count does."""
-        state, flow = self.state, self.flow
+        flow = self.flow
         cells = self._carried_cells(node, effects, tests)
-        objects = {cell: state.lanes[cell] for cell in cells if state.lanes[cell].opcode is ir.OBJECT}
+        objects = self._objects_in(cells)
         self.b.span = node.span
         cycles: list[Cycle] = []
         for counter in counters:
@@ -152,19 +125,13 @@ class CountedLoopLowering(LoopLowering):
                 self.end_guard(last)
             self.end_guard(inner)
         self.end_guard(guard)
-        for cell, lane in objects.items():
-            if state.lanes[cell] is not lane:
-                raise SourceError("a texture or sampler cannot change inside a loop", node.span)
+        self._check_unchanged(objects, node)
         for cycle in reversed(cycles):
             flow.repeat(cycle, True)
             flow.end_loop(cycle)
 
     def _carried_cells(self, node: Loop, effects: Effects, tests: bool) -> list[int]:
-        cells: list[int] = []
-        for variable in effects.written:
-            first = self.variables.cells.get(variable, -1)
-            if first >= 0:
-                cells += range(first, first + variable.type.components)
+        cells = self._written_cells(effects)
         if node.features & feature.RETURN:
             frame: Frame | None = self.frame
             while frame is not None:

@@ -35,8 +35,18 @@ class LoopLowering(StatementLowering):
         for statement in node.setup:
             self.lower_statement(statement)
         self.b.span = node.span
-        body = self._scanner.of_body(node)
-        header = self._scanner.of_header(node)
+        self.outran_limit = False
+        outer = self.frame
+        self.frame = self.new_frame(outer)
+        self.frame.takes_break = True
+        jumps = self._unroll_or_keep(node, self._scanner.of_body(node), self._scanner.of_header(node))
+        self.frame = outer
+        if jumps and node.features & feature.RETURN and outer.outer is not None:
+            function = self.function_frame()
+            self.jump_if(self.state.lanes[function.flag], function)
+
+    def _unroll_or_keep(self, node: Loop, body: Effects, header: Effects) -> bool:
+        """Gives whether the loop is left by real jumps, so that a `return` in it has yet to be passed on."""
         must = node.hint is Hint.UNROLL
         if must or body.indexes_objects:
             limit = node.unroll_limit or MAX_UNROLLED_TRIPS
@@ -46,7 +56,6 @@ class LoopLowering(StatementLowering):
             gains_more = body.indexes_arrays and not node.body.features & feature.JUMP
             size = _UNROLLED_SIZE_WITH_INDICES if gains_more else _UNROLLED_SIZE
             limit = max(1, size // (body.size + 1))
-        self.outran_limit = False
         trips = self._count_trips(node, body, header, limit)
         if trips is None and self.b.shader.is_hlsl:
             # FXC also unrolls by the ranges of values and the sizes of arrays. A loop does as well.
@@ -54,9 +63,6 @@ class LoopLowering(StatementLowering):
             must = body.indexes_objects or (
                 must and (self.outran_limit or node.unroll_limit > 0 or not is_wish)
             )
-        outer = self.frame
-        self.frame = self.new_frame(outer)
-        self.frame.takes_break = True
         if trips is not None:
             self._unroll_counted(node, trips)
         elif must:
@@ -64,10 +70,7 @@ class LoopLowering(StatementLowering):
         else:
             header.include(body)
             self._keep(node, header)
-        self.frame = outer
-        if trips is None and not must and node.features & feature.RETURN and outer.outer is not None:
-            function = self.function_frame()
-            self.jump_if(self.state.lanes[function.flag], function)
+        return trips is None and not must
 
     def next_iteration(self, frame: Frame, is_last: bool) -> None:
         node, cycle = frame.loop, frame.cycle
@@ -82,15 +85,27 @@ class LoopLowering(StatementLowering):
     def _test(self, node: Loop) -> Lane:
         return self.b.true if node.condition is None else self.lower(node.condition)[0]
 
-    def _keep(self, node: Loop, effects: Effects) -> None:
+    def _written_cells(self, effects: Effects) -> list[int]:
         cells: list[int] = []
         for variable in effects.written:
             first = self.variables.cells.get(variable, -1)
             if first >= 0:
                 cells += range(first, first + variable.type.components)
-        objects = {
-            cell: self.state.lanes[cell] for cell in cells if self.state.lanes[cell].opcode is ir.OBJECT
-        }
+        return cells
+
+    def _objects_in(self, cells: list[int]) -> dict[int, Lane]:
+        """No phi can carry these round a loop."""
+        lanes = self.state.lanes
+        return {cell: lanes[cell] for cell in cells if lanes[cell].opcode is ir.OBJECT}
+
+    def _check_unchanged(self, objects: dict[int, Lane], node: Loop) -> None:
+        for cell, lane in objects.items():
+            if self.state.lanes[cell] is not lane:
+                raise SourceError("a texture, sampler or buffer cannot change inside a loop", node.span)
+
+    def _keep(self, node: Loop, effects: Effects) -> None:
+        cells = self._written_cells(effects)
+        objects = self._objects_in(cells)
         frame = self.frame
         frame.loop = node
         self.b.span = node.span
@@ -104,9 +119,7 @@ class LoopLowering(StatementLowering):
         self.frame = frame
         if not self.flow.has_jumped:
             self.next_iteration(frame, True)
-        for cell, lane in objects.items():
-            if self.state.lanes[cell] is not lane:
-                raise SourceError("a texture, sampler or buffer cannot change inside a loop", node.span)
+        self._check_unchanged(objects, node)
         self.flow.end_loop(cycle)
 
     def _count_trips(

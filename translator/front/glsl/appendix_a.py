@@ -2,6 +2,7 @@
 
 from translator.front.glsl.context import Context
 from tree_util import opcodes as op
+from tree_util.loops import COMPARISONS, is_use_of
 from tree_util.nodes import (
     Assign,
     Call,
@@ -29,15 +30,14 @@ def loop_index(
     index = start.variable
     if not isinstance(start.value, Constant):
         raise _refusal(f"start '{index.name}' at a constant", start.span)
-    comparisons = (op.LESS, op.LESS_EQUAL, op.GREATER, op.GREATER_EQUAL, op.EQUAL, op.NOT_EQUAL)
     if (
         not isinstance(condition, Operation)
-        or condition.opcode not in comparisons
+        or condition.opcode not in COMPARISONS
         or not _pairs(condition, index)
     ):
         where = span if condition is None else condition.span
         raise _refusal(f"compare '{index.name}' with a constant, as in '{index.name} < 8'", where)
-    if isinstance(step, Increment) and _names(step.target, index):
+    if isinstance(step, Increment) and is_use_of(step.target, index):
         return index
     if isinstance(step, Assign) and step.opcode in (op.ADD, op.SUBTRACT) and _pairs(step, index):
         return index
@@ -67,13 +67,9 @@ def check_index(context: Context, base: Expression, position: Expression, span: 
         waiting += node.operands
 
 
-def _names(node: Expression, index: Variable) -> bool:
-    return isinstance(node, Symbol) and node.variable is index
-
-
 def _pairs(node: Expression, index: Variable) -> bool:
     """Whether the operands are the index and a constant."""
-    return _names(node.operands[0], index) and isinstance(node.operands[1], Constant)
+    return is_use_of(node.operands[0], index) and isinstance(node.operands[1], Constant)
 
 
 def _refusal(duty: str, span: Span) -> SourceError:
