@@ -15,7 +15,7 @@ from tree_util.walk import callees_first, descendants, root_variable, writes_ope
 MEMORY: Final = Variable("memory", VOID, Storage.SHARED)
 
 _GLOBAL_STORAGE: Final = (Storage.GLOBAL, Storage.STAGE_INPUT, Storage.STAGE_OUTPUT, Storage.SHARED)
-_WRITABLE_OBJECTS: Final = (
+WRITABLE_OBJECTS: Final = (
     ObjectClass.RW_TEXTURE,
     ObjectClass.RW_STRUCTURED_BUFFER,
     ObjectClass.RW_BYTE_BUFFER,
@@ -96,4 +96,4 @@ class Effects:
 def _location(variable: Variable) -> Variable:
     """Two variables may name one UAV, so all of them count as one place."""
     is_shared = variable.storage is Storage.SHARED
-    return MEMORY if is_shared or variable.type.innermost.object_class in _WRITABLE_OBJECTS else variable
+    return MEMORY if is_shared or variable.type.innermost.object_class in WRITABLE_OBJECTS else variable

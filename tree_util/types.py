@@ -138,6 +138,16 @@ class Type:
             type = type.element
         return type
 
+    @property
+    def has_samples(self) -> bool:
+        return self.dimension is Dimension.D2_MS or self.dimension is Dimension.D2_MS_ARRAY
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether it is a texture that can have mipmaps."""
+        is_texture = self.object_class is ObjectClass.TEXTURE
+        return is_texture and self.dimension is not Dimension.BUFFER and not self.has_samples
+
     def with_scalar(self, scalar: Scalar) -> Type:
         """The numeric type of the same shape with other components."""
         if scalar is self.scalar:

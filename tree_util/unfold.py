@@ -7,6 +7,7 @@ from tree_util.nodes import (
     Block,
     Break,
     Conditional,
+    Declare,
     Evaluate,
     Expression,
     If,
@@ -27,6 +28,17 @@ def temporary(type: Type, span: Span, name: str = "") -> Variable:
 def run_for_effects(node: Expression | None) -> list[Statement]:
     """The statement that evaluates `node`, unless that would do nothing."""
     return [Evaluate(node)] if node is not None and node.has_side_effects else []
+
+
+def declare_ahead(node: Declare, ahead: list[Statement]) -> list[Statement]:
+    """Add the variable to `ahead`, as zero unless it is a constant. Gives what stays in its place."""
+    variable = node.variable
+    if variable.values is not None:
+        ahead.append(node)
+        return []
+    zero = None if variable.type.has_object else constant(variable.type, 0, node.span)
+    ahead.append(Declare(variable, zero, node.span))
+    return [] if node.value is None else [store(variable, node.value)]
 
 
 def unfold_short_circuit(

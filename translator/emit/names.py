@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from translator.emit.reserved import INTRINSICS, is_keyword
-from tree_ops.hlsl.helper_functions import type_suffix
+from tree_ops.common.terms import type_suffix
 from tree_util.symbols import Function, Origin, Variable
 from tree_util.types import Type
 

@@ -36,7 +36,7 @@ NUMERIC_TYPE: Final = re.compile(
 INTRINSICS: Final = frozenset(
     """
     AllMemoryBarrier AllMemoryBarrierWithGroupSync CheckAccessFullyMapped D3DCOLORtoUBYTE4 DeviceMemoryBarrier
-    DeviceMemoryBarrierWithGroupSync EvaluateAttributeAtCentroid EvaluateAttributeAtSample
+    DeviceMemoryBarrierWithGroupSync EvaluateAttributeAtSample EvaluateAttributeCentroid
     EvaluateAttributeSnapped GetRenderTargetSampleCount GetRenderTargetSamplePosition GroupMemoryBarrier
     GroupMemoryBarrierWithGroupSync InterlockedAdd InterlockedAnd InterlockedCompareExchange
     InterlockedCompareStore InterlockedExchange InterlockedMax InterlockedMin InterlockedOr InterlockedXor

@@ -10,7 +10,7 @@ from tree_util.types import FLOAT, FLOAT4, FLOAT_SCALAR, Member, Type, numeric_o
 
 
 class Signature:
-    """Members are added first. After `declare`, each is reached by its semantic."""
+    """Members are added first. After that, each is reached by its semantic."""
 
     def __init__(self, name: str, span: Span) -> None:
         self._name = name

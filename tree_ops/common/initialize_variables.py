@@ -14,6 +14,7 @@ from tree_util.module import Definition
 from tree_util.nodes import Block, Case, Constant, Declare, Statement, Switch
 from tree_util.symbols import Storage, Variable
 from tree_util.traverser import Traverser
+from tree_util.unfold import declare_ahead
 
 _INITIALIZED: Final = (Storage.LOCAL, Storage.GLOBAL, Storage.STAGE_OUTPUT)
 
@@ -31,15 +32,9 @@ class InitializeVariables(Traverser):
         for case in node.cases[:-1]:
             statements: list[Statement] = []
             for statement in case.body.statements:
-                if not isinstance(statement, Declare) or statement.value is None:
-                    statements.append(statement)
-                elif statement.variable.values is not None:
-                    declarations.append(statement)
-                else:
-                    declarations.append(
-                        Declare(statement.variable, _zero(statement.variable), statement.span)
-                    )
-                    statements.append(store(statement.variable, statement.value))
+                statements += (
+                    declare_ahead(statement, declarations) if isinstance(statement, Declare) else [statement]
+                )
             cases.append(Case(case.labels, case.is_default, Block(statements, case.body.span)))
         if declarations:
             switch = Switch(node.selector, cases + node.cases[-1:], node.span, node.hint)

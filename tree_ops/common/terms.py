@@ -104,3 +104,12 @@ class Routine:
     def finish(self, result: Term) -> Definition:
         function = Function(self.name, result.type, self.parameters, self.span, origin=Origin.GENERATED)
         return Definition(function, Block([*self.statements, Return(result.node, self.span)], self.span))
+
+
+def type_suffix(type: Type) -> str:
+    """A type as part of a name: `float3`, `Light`, `int_4`."""
+    if type.is_array:
+        return f"{type_suffix(type.element)}_{type.length}"
+    if type.is_object:
+        return "object"
+    return type.name if type.is_struct else repr(type)

@@ -7,7 +7,7 @@ After:   bool equal_Light(Light a, Light b) { return a.color == b.color && a.ran
 
 from typing import ClassVar, Final
 
-from tree_ops.hlsl.helper_functions import helper, parameter, type_suffix
+from tree_ops.common.terms import Routine, Term, type_suffix
 from tree_util import features as feature
 from tree_util import opcodes as op
 from tree_util.build import apply, constant, declare, store
@@ -21,8 +21,6 @@ from tree_util.nodes import (
     Index,
     Loop,
     Operation,
-    Return,
-    Statement,
     Symbol,
 )
 from tree_util.spans import Span
@@ -60,34 +58,36 @@ class ExpandAggregateEquality(Traverser):
         return Call(self._comparisons[a.type], [a, b], span)
 
     def _define(self, type: Type, span: Span) -> Function:
-        a = parameter("a", type, span)
-        b = parameter("b", type, span)
-        body = self._compare_elements(a, b, span) if type.is_array else self._compare_members(a, b, span)
-        definition = helper(f"equal_{type_suffix(type)}", BOOL, [a, b], body, span)
+        routine = Routine(f"equal_{type_suffix(type)}", span)
+        a, b = routine.parameter("a", type).node, routine.parameter("b", type).node
+        same = (
+            self._compare_elements(routine, a, b) if type.is_array else self._compare_members(routine, a, b)
+        )
+        definition = routine.finish(same)
         self.add_function(definition)
         return definition.function
 
-    def _compare_members(self, a: Symbol, b: Symbol, span: Span) -> list[Statement]:
+    def _compare_members(self, routine: Routine, a: Expression, b: Expression) -> Term:
+        span = routine.span
         tests = [self._equal(Field(a, i, span), Field(b, i, span), span) for i in range(len(a.type.members))]
-        body: list[Statement] = []
-        so_far = tests[0]
+        same = Term(tests[0])
         for count, test in enumerate(tests[1:], 1):
             if count % _MAX_CHAIN == 0:
-                same = self.new_temporary(BOOL, span, "same")
-                body.append(declare(same, so_far))
-                so_far = Symbol(same, span)
-            so_far = apply(op.AND, so_far, test)
-        return [*body, Return(so_far, span)]
+                same = routine.let("same", same)
+            same = same.apply(op.AND, Term(test))
+        return same
 
-    def _compare_elements(self, a: Symbol, b: Symbol, span: Span) -> list[Statement]:
-        same = Symbol(self.new_temporary(BOOL, span, "same"), span)
+    def _compare_elements(self, routine: Routine, a: Expression, b: Expression) -> Term:
+        span = routine.span
+        same = routine.local("same", BOOL, constant(BOOL, 1, span))
         i = Symbol(self.new_temporary(INT, span, "i"), span)
         test = self._equal(Index(a, i, span), Index(b, i, span), span)
         loop = Loop(
             [declare(i.variable, constant(INT, 0, span))],
             apply(op.LESS, i, constant(INT, a.type.length, span)),
             Increment(op.ADD, i, False, span),
-            Block([store(same, apply(op.AND, same, test))], span),
+            Block([store(same.node, apply(op.AND, same.node, test))], span),
             span,
         )
-        return [declare(same.variable, constant(BOOL, 1, span)), loop, Return(same, span)]
+        routine.statements.append(loop)
+        return same

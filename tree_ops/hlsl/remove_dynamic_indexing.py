@@ -10,15 +10,15 @@ After:   int t0 = i; float t1 = get_float4(v, t0); t1 += get_float4x4(m, j).x;
 
 from typing import ClassVar, Final
 
+from tree_ops.common.terms import Routine, Term, type_suffix
 from tree_ops.hlsl.copy_aliased_arguments import PLAIN_OUTPUTS
-from tree_ops.hlsl.helper_functions import helper, parameter, type_suffix
 from tree_ops.hlsl.split_writes import WriteSplitter, is_private
 from tree_util import features as feature
 from tree_util import opcodes as op
-from tree_util.build import apply, constant, convert, store
+from tree_util.build import convert, store
 from tree_util.forms import Form
 from tree_util.match import is_dynamic_index
-from tree_util.nodes import Access, Call, Conditional, Expression, Index, Return, Statement, Symbol
+from tree_util.nodes import Access, Call, Conditional, Expression, Index, Statement
 from tree_util.spans import Span
 from tree_util.symbols import Function
 from tree_util.types import INT, Type
@@ -69,35 +69,27 @@ class RemoveDynamicIndexing(WriteSplitter):
         return Call(self._getters[type], [node.base, convert(INT, node.index, node.span)], node.span)
 
     def _define_getter(self, type: Type, span: Span) -> Function:
-        whole = parameter("whole", type, span)
-        i = parameter("i", INT, span)
-        chosen: Expression = _part(whole, type.length - 1)
+        routine = Routine(f"get_{type_suffix(type)}", span)
+        whole, i = routine.parameter("whole", type), routine.parameter("i", INT)
+        chosen = whole.element(type.length - 1).node
         for position in range(type.length - 2, -1, -1):
-            chosen = Conditional(_is_at(i, position), _part(whole, position), chosen, span)
-        definition = helper(
-            f"get_{type_suffix(type)}", type.element, [whole, i], [Return(chosen, span)], span
-        )
-        self.add_function(definition)
-        return definition.function
+            chosen = _choose(i, position, whole.element(position).node, chosen)
+        return self._define(routine, Term(chosen))
 
     def _define_setter(self, type: Type, span: Span) -> Function:
-        whole = parameter("whole", type, span)
-        i = parameter("i", INT, span)
-        value = parameter("value", type.element, span)
-        body: list[Statement] = []
+        routine = Routine(f"with_{type_suffix(type)}", span)
+        whole, i = routine.parameter("whole", type), routine.parameter("i", INT)
+        value = routine.parameter("value", type.element).node
         for position in range(type.length):
-            part = _part(whole, position)
-            body.append(store(part, Conditional(_is_at(i, position), value, part, span)))
-        definition = helper(
-            f"with_{type_suffix(type)}", type, [whole, i, value], [*body, Return(whole, span)], span
-        )
+            part = whole.element(position).node
+            routine.statements.append(store(part, _choose(i, position, value, part)))
+        return self._define(routine, whole)
+
+    def _define(self, routine: Routine, result: Term) -> Function:
+        definition = routine.finish(result)
         self.add_function(definition)
         return definition.function
 
 
-def _part(whole: Symbol, position: int) -> Index:
-    return Index(whole, constant(INT, position, whole.span), whole.span)
-
-
-def _is_at(index: Symbol, position: int) -> Expression:
-    return apply(op.EQUAL, index, constant(INT, position, index.span))
+def _choose(index: Term, position: int, then: Expression, otherwise: Expression) -> Expression:
+    return Conditional(index.apply(op.EQUAL, float(position)).node, then, otherwise, then.span)

@@ -21,7 +21,7 @@ from tree_util.nodes import Block, Break, Case, Declare, Expression, Hint, If, S
 from tree_util.symbols import Variable
 from tree_util.traverser import Traverser
 from tree_util.types import BOOL
-from tree_util.unfold import run_for_effects
+from tree_util.unfold import declare_ahead, run_for_effects
 
 NO_SWITCH: Final = Form("no switch", lambda node: isinstance(node, Switch))
 
@@ -92,7 +92,7 @@ class _BreakRemover:
         statements = runs[0]
         for run in runs[1:]:
             if run:
-                guarded = run if run is runs[-1] else _declare_ahead(run, statements)
+                guarded = run if run is runs[-1] else _without_declarations(run, statements)
                 stays = apply(op.NOT, Symbol(self.flag, run[0].span))
                 statements.append(If(stays, Block(guarded, run[0].span), None, run[0].span))
         return Block(statements, block.span)
@@ -105,15 +105,9 @@ class _BreakRemover:
         return If(node.condition, self.block(node.then, has_sequel), otherwise, node.span, node.hint)
 
 
-def _declare_ahead(run: list[Statement], ahead: list[Statement]) -> list[Statement]:
+def _without_declarations(run: list[Statement], ahead: list[Statement]) -> list[Statement]:
     """Move declarations out of a run, so that the runs after it still see them."""
     kept: list[Statement] = []
     for statement in run:
-        if not isinstance(statement, Declare):
-            kept.append(statement)
-        elif statement.value is None or statement.variable.values is not None:
-            ahead.append(statement)
-        else:
-            ahead.append(declare(statement.variable, constant(statement.variable.type, 0, statement.span)))
-            kept.append(store(statement.variable, statement.value))
+        kept += declare_ahead(statement, ahead) if isinstance(statement, Declare) else [statement]
     return kept

@@ -7,11 +7,11 @@ After:   { int k = 0; switch (n) { case 0: k = 4; case 1: k++; } }
 from typing import ClassVar, Final
 
 from tree_util import features as feature
-from tree_util.build import constant, store
 from tree_util.forms import Form
 from tree_util.nodes import Block, Case, Declare, Statement, Switch, Symbol
 from tree_util.symbols import Variable
 from tree_util.traverser import Traverser
+from tree_util.unfold import declare_ahead
 from tree_util.walk import descendants
 
 SEPARATE_CASES: Final = Form(
@@ -32,15 +32,10 @@ class WrapSwitchStatementsInBlocks(Traverser):
         for case in node.cases:
             body: list[Statement] = []
             for statement in case.body.statements:
-                if not isinstance(statement, Declare) or statement.variable not in shared:
-                    body.append(statement)
-                elif statement.variable.values is not None:
-                    declarations.append(statement)
+                if isinstance(statement, Declare) and statement.variable in shared:
+                    body += declare_ahead(statement, declarations)
                 else:
-                    variable = statement.variable
-                    declarations.append(Declare(variable, constant(variable.type, 0, node.span), node.span))
-                    if statement.value is not None:
-                        body.append(store(variable, statement.value))
+                    body.append(statement)
             cases.append(Case(case.labels, case.is_default, Block(body, case.body.span)))
         self.queue_replacement(
             Block([*declarations, Switch(node.selector, cases, node.span, node.hint)], node.span)

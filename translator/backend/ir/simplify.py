@@ -19,7 +19,7 @@ ONE: Final = 0x3F800000
 _HALF: Final = 0x3F000000
 _MANTISSA: Final = 0x007FFFFF
 _ROUNDINGS: Final = (op.FLOOR, op.CEIL, op.TRUNC, op.ROUND)
-_OPPOSITES: Final = {
+OPPOSITES: Final = {
     op.LESS: op.GREATER_EQUAL,
     op.GREATER_EQUAL: op.LESS,
     op.EQUAL: op.NOT_EQUAL,
@@ -42,8 +42,8 @@ class Simplifier(LaneTable):
             if a.opcode is op.NOT:
                 return a.operand(0)
             # With a NaN, `<` and `>=` are both false.
-            if a.opcode in _OPPOSITES and (a.kind is not Kind.FLOAT or a.opcode.commutes):
-                return self.binary_lane(_OPPOSITES[a.opcode], a.kind, a.operand(0), a.operand(1))
+            if a.opcode in OPPOSITES and (a.kind is not Kind.FLOAT or a.opcode.commutes):
+                return self.binary_lane(OPPOSITES[a.opcode], a.kind, a.operand(0), a.operand(1))
         elif opcode is op.SATURATE:
             if a.opcode is op.SATURATE:
                 return a
@@ -116,7 +116,7 @@ class Simplifier(LaneTable):
             return a
         if opcode is op.LESS:
             return self.false
-        if kind is not Kind.FLOAT and opcode in _OPPOSITES:
+        if kind is not Kind.FLOAT and opcode in OPPOSITES:
             return self.false if opcode is op.NOT_EQUAL else self.true
         return None
 
@@ -164,7 +164,7 @@ class Simplifier(LaneTable):
                 return self.unary_lane(op.SATURATE, Kind.FLOAT, a.operand(0))
             if a.opcode is op.SATURATE and bits_to_float(bits) <= 0.0:
                 return a
-        elif opcode in _OPPOSITES and not math.isnan(bits_to_float(bits)):
+        elif opcode in OPPOSITES and not math.isnan(bits_to_float(bits)):
             return self._compare_choice(opcode, Kind.FLOAT, a, b)
         return None
 
@@ -191,7 +191,7 @@ class Simplifier(LaneTable):
                 return self.binary_lane(op.SHIFT_RIGHT, kind, a, self.integer(bits.bit_length() - 1))
             if opcode is op.REMAINDER:
                 return self.binary_lane(op.BIT_AND, kind, a, self.integer(bits - 1))
-        return self._compare_choice(opcode, kind, a, b) if opcode in _OPPOSITES else None
+        return self._compare_choice(opcode, kind, a, b) if opcode in OPPOSITES else None
 
     def _compare_choice(self, opcode: Opcode, kind: Kind, a: Lane, b: Lane) -> Lane | None:
         """`(c ? 1 : 0) != 0` is `c`."""

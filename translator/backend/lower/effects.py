@@ -25,7 +25,6 @@ from tree_util.nodes import (
 )
 from tree_util.spans import SourceError
 from tree_util.symbols import Function, Storage, Variable
-from tree_util.types import Dimension
 
 
 class Effects:
@@ -128,8 +127,7 @@ class EffectScanner:
         if opcode in SAMPLING_OPERANDS:
             return node.operands[3 + SAMPLING_OPERANDS[opcode] :]
         if opcode is op.LOAD:
-            has_samples = type.dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
-            return node.operands[3 if has_samples and self._version > 40 else 2 :]
+            return node.operands[3 if type.has_samples and self._version > 40 else 2 :]
         return node.operands[3:] if opcode in op.GATHERS and self._version < 50 else []
 
     def _expression(self, node: Expression | None, effects: Effects) -> None:

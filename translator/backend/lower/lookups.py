@@ -149,32 +149,20 @@ def level_of_detail(b: Builder, resources: list[Resource], coordinate: Value, is
     return [_lookup(b, op.CALCULATE_LOD, resources, [coordinate]).lanes[0 if is_clamped else 1]]
 
 
-def _has_samples(resource: Resource) -> bool:
-    return resource.type.dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
-
-
-def _has_levels(resource: Resource) -> bool:
-    return (
-        resource.bank == "t"
-        and resource.type.dimension is not Dimension.BUFFER
-        and not _has_samples(resource)
-    )
-
-
 def load_texel(b: Builder, resource: Resource, coordinate: Value) -> Value:
     """`resource[coordinate]`: the first level, or the first sample."""
     zero = b.integers(0)
-    if _has_levels(resource):
+    if resource.type.has_levels:
         return load(b, resource, [coordinate + zero])
-    return load(b, resource, [coordinate, zero] if _has_samples(resource) else [coordinate])
+    return load(b, resource, [coordinate, zero] if resource.type.has_samples else [coordinate])
 
 
 def load(b: Builder, resource: Resource, operands: list[Value]) -> Value:
     """The `Load` method, whose location ends in the level. The instruction reads that from w."""
     location = operands[0]
-    if _has_levels(resource):
+    if resource.type.has_levels:
         location = location + [location[-1]] * (4 - len(location))
-    count = 2 if _has_samples(resource) else 1
+    count = 2 if resource.type.has_samples else 1
     offset = operands[count] if len(operands) > count else None
     return _texel(b, _lookup(b, ir.LOAD_TEXEL, [resource], [location, *operands[1:count]], offset))
 
@@ -182,7 +170,7 @@ def load(b: Builder, resource: Resource, operands: list[Value]) -> Value:
 def dimensions(b: Builder, resource: Resource, level: Value | None) -> Value:
     """The sizes that `GetDimensions` gives for a texture, then its levels or samples."""
     info = _lookup(b, ir.TEXTURE_INFO, [resource], [level or b.integers(0)]).lanes
-    last = sample_count(b, [resource]) if _has_samples(resource) else info[3:]
+    last = sample_count(b, [resource]) if resource.type.has_samples else info[3:]
     return info[: _SIZE_COUNTS[resource.type.dimension]] + last
 
 

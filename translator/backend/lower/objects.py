@@ -17,11 +17,8 @@ from tree_util.nodes import Operation
 from tree_util.spans import SourceError
 from tree_util.symbols import Variable
 from tree_util.types import UINT, Dimension, Kind, ObjectClass, Type
+from tree_util.walk import ATOMICS
 
-ATOMICS: Final = (
-    *(op.ATOMIC_ADD, op.ATOMIC_AND, op.ATOMIC_OR, op.ATOMIC_XOR, op.ATOMIC_MIN, op.ATOMIC_MAX),
-    *(op.ATOMIC_EXCHANGE, op.ATOMIC_COMPARE_STORE, op.ATOMIC_COMPARE_EXCHANGE),
-)
 _EVALUATIONS: Final = (op.EVALUATE_AT_CENTROID, op.EVALUATE_AT_SAMPLE, op.EVALUATE_SNAPPED)
 
 

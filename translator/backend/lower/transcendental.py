@@ -53,13 +53,13 @@ def _first_quadrant(b: Builder, y: Value, x: Value) -> Value:
     if x != b.reals(1.0):
         larger = b.binary(op.MAX, larger, b.reals(1.2e-38))  # so that atan(0, 0) is 0, not NaN
     ratio = b.divide(b.binary(op.MIN, y, x), larger)
-    angle = b.multiply(_polynomial(b, b.multiply(ratio, ratio), _ATAN), ratio)
+    angle = b.multiply(polynomial(b, b.multiply(ratio, ratio), _ATAN), ratio)
     return b.select(b.less(x, y), b.subtract(b.reals(math.pi / 2), angle), angle)
 
 
 def _acos(b: Builder, x: Value) -> Value:
     size = b.unary(op.ABS, x)
-    angle = b.multiply(_polynomial(b, size, _ACOS), b.unary(op.SQRT, b.subtract(b.reals(1.0), size)))
+    angle = b.multiply(polynomial(b, size, _ACOS), b.unary(op.SQRT, b.subtract(b.reals(1.0), size)))
     return _mirror_if_negative(b, angle, x)
 
 
@@ -71,7 +71,7 @@ def _with_sign_of(b: Builder, size: Value, x: Value) -> Value:
     return b.select(b.less(x, b.reals(0.0)), b.negate(size), size)
 
 
-def _polynomial(b: Builder, x: Value, coefficients: list[float]) -> Value:
+def polynomial(b: Builder, x: Value, coefficients: list[float]) -> Value:
     total = b.reals(coefficients[0])
     for coefficient in coefficients[1:]:
         total = b.mad(total, x, b.reals(coefficient))

@@ -5,6 +5,7 @@ from typing import Final
 
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.nodes import Lane, Value
+from translator.backend.lower.transcendental import polynomial
 from translator.backend.sm2.capabilities import Misfit
 from translator.backend.sm2.conditions import Conditions
 from tree_util import opcodes as op
@@ -114,10 +115,7 @@ class Arithmetic(Conditions):
         else:  # `sincos` takes eight slots for each lane
             t = b.add(phase, b.reals(-0.5))
             square = b.multiply(t, t)
-            coefficients = _SINE if is_sine else _COSINE
-            total = b.reals(coefficients[0])
-            for coefficient in coefficients[1:]:
-                total = b.mad(square, total, b.reals(coefficient))
+            total = polynomial(b, square, _SINE if is_sine else _COSINE)
             return b.multiply(total, t) if is_sine else total
         return [self._cos_sin(angle)[int(is_sine)] for angle in angles]
 

@@ -10,18 +10,13 @@ from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.lanes import value_of
 from translator.backend.ir.nodes import Lane, Value
+from translator.backend.ir.simplify import OPPOSITES
 from translator.backend.sm2.capabilities import Capabilities
 from tree_util import opcodes as op
 from tree_util.numbers import round_to_float
 from tree_util.opcodes import Opcode
 from tree_util.types import Kind
 
-OPPOSITES: Final = {
-    op.LESS: op.GREATER_EQUAL,
-    op.GREATER_EQUAL: op.LESS,
-    op.EQUAL: op.NOT_EQUAL,
-    op.NOT_EQUAL: op.EQUAL,
-}
 _UNBOUNDED: Final = (ir.RECIPROCAL, op.RSQRT, op.LOG2, op.EXP2)
 _BOUNDED: Final = (ir.SET_LESS, ir.SET_GREATER_EQUAL, op.SATURATE, ir.READ)
 _HUGE: Final = 1.5 * 2.0**126  # twice this is still finite

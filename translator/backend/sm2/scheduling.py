@@ -44,10 +44,9 @@ def _producers_of(instruction: Instruction) -> list[Instruction]:
             for result in user.lanes:
                 lanes += [result.a, result.b, result.c]
         for lane in lanes:
-            while lane is not None and lane.instruction is None:
-                lane = lane.a
-            if lane is not None and lane.instruction is not None:
-                producers.append(lane.instruction)
+            producer = None if lane is None else lane.producer
+            if producer is not None:
+                producers.append(producer)
     return producers
 
 

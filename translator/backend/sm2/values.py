@@ -6,9 +6,10 @@ from translator.backend.ir import opcodes as ir
 from translator.backend.ir.builder import Builder
 from translator.backend.ir.lanes import value_of
 from translator.backend.ir.nodes import Instruction, Lane, Value
+from translator.backend.ir.simplify import OPPOSITES
 from translator.backend.sm2.arithmetic import Arithmetic
 from translator.backend.sm2.capabilities import Capabilities, Misfit
-from translator.backend.sm2.conditions import OPPOSITES, Test, inverses
+from translator.backend.sm2.conditions import Test, inverses
 from tree_util import opcodes as op
 from tree_util.types import Kind
 

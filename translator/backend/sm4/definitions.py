@@ -144,7 +144,7 @@ class _Definitions:
         elif type.object_class is ObjectClass.TEXTURE or type.object_class is ObjectClass.RW_TEXTURE:
             return_type = return_type_of(type.element)
             dimension = _DIMENSIONS[type.dimension]
-            samples = type.length if type.dimension in (Dimension.D2_MS, Dimension.D2_MS_ARRAY) else WORD
+            samples = type.length if type.has_samples else WORD
             flags |= type.element.components - 1 << 2
         elif type.is_object and resource.bank != "s":
             return_type, dimension = _MIXED, _DIMENSIONS[Dimension.BUFFER]

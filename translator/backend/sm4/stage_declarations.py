@@ -7,10 +7,11 @@ from translator.backend.sm4 import isa
 from translator.backend.sm4.instructions import code_of
 from translator.backend.sm4.operands import ONE_COMPONENT, TokenWriter, masked
 from translator.layout.records import Element
+from translator.layout.signature_packing import interpolation_of
 from translator.profiles import Profile
 from tree_util.module import Stage
 from tree_util.spans import SourceError
-from tree_util.types import Kind, ObjectClass, Type
+from tree_util.types import ObjectClass, Type
 
 _TOPOLOGIES: Final = {
     ObjectClass.POINT_STREAM: "pointlist",
@@ -37,7 +38,10 @@ def declare_inputs(out: TokenWriter, shader: Shader, profile: Profile) -> None:
         elif element.used_mask:
             is_pixel = profile.stage is Stage.FRAGMENT
             _begin(
-                out, "dcl_input_ps" if is_pixel else "dcl_input", element, _interpolation(element) * is_pixel
+                out,
+                "dcl_input_ps" if is_pixel else "dcl_input",
+                element,
+                interpolation_of(element) * is_pixel,
             )
             out.indexed(isa.INPUT, masked(element.used_mask), element.register)
             _end(out, element)
@@ -114,20 +118,6 @@ def _end(out: TokenWriter, element: Element) -> None:
     if element.system_value in isa.SYSTEM_VALUES:
         out.tokens.append(isa.SYSTEM_VALUES[element.system_value])
     out.end()
-
-
-def _interpolation(element: Element) -> int:
-    qualifiers = element.qualifiers
-    if qualifiers.flat or element.kind is not Kind.FLOAT:
-        return isa.INTERPOLATIONS.index("constant")
-    name = (
-        "linear noperspective"
-        if qualifiers.no_perspective or element.system_value == "position"
-        else "linear"
-    )
-    return isa.INTERPOLATIONS.index(
-        name + (" sample" if qualifiers.per_sample else " centroid" if qualifiers.centroid else "")
-    )
 
 
 def _mask_of(element: Element) -> int:

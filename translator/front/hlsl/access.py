@@ -7,6 +7,7 @@ from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import concrete, convert, implicit
 from translator.front.hlsl.type_names import spell
 from tree_util import build
+from tree_util.effects import WRITABLE_OBJECTS
 from tree_util.fold import kept_components
 from tree_util.nodes import (
     Access,
@@ -39,12 +40,12 @@ COORDINATES: Final = {
     Dimension.CUBE_ARRAY: 4,
 }
 
-_WRITABLE_OBJECTS: Final = (
+_INDEXABLE_OBJECTS: Final = (
+    ObjectClass.TEXTURE,
+    ObjectClass.STRUCTURED_BUFFER,
     ObjectClass.RW_TEXTURE,
     ObjectClass.RW_STRUCTURED_BUFFER,
-    ObjectClass.RW_BYTE_BUFFER,
 )
-_INDEXABLE_OBJECTS: Final = (ObjectClass.TEXTURE, ObjectClass.STRUCTURED_BUFFER, *_WRITABLE_OBJECTS[:2])
 
 
 def _vector_lanes(name: str, length: int) -> list[int] | None:
@@ -155,7 +156,7 @@ def is_writable(node: Expression) -> bool:
     while isinstance(node, Access):
         if node.base.type.is_object:
             root = root_variable(node)
-            return node.base.type.object_class in _WRITABLE_OBJECTS and not (
+            return node.base.type.object_class in WRITABLE_OBJECTS and not (
                 root is not None and root.is_const
             )
         node = node.base

@@ -36,7 +36,6 @@ from tree_util.types import (
 
 _ARRAYS: Final = (Dimension.D1_ARRAY, Dimension.D2_ARRAY, Dimension.D2_MS_ARRAY, Dimension.CUBE_ARRAY)
 CUBES: Final = (Dimension.CUBE, Dimension.CUBE_ARRAY)
-_MULTISAMPLED: Final = (Dimension.D2_MS, Dimension.D2_MS_ARRAY)
 _GATHERABLE: Final = (Dimension.D2, Dimension.D2_ARRAY, *CUBES)
 
 # What follows the sampler and the location: f is a float, and g a gradient.
@@ -56,16 +55,6 @@ _GATHERS: Final[dict[str, Opcode]] = {
 _LEVELS: Final = {opcode.name: opcode for opcode in (op.CALCULATE_LOD, op.CALCULATE_LOD_UNCLAMPED)}
 _COUNTERS: Final = {opcode.name: opcode for opcode in (op.INCREMENT_COUNTER, op.DECREMENT_COUNTER)}
 _WORDS: Final = {"": 1, "2": 2, "3": 3, "4": 4}
-
-
-def has_levels(type: Type) -> bool:
-    dimension = type.dimension
-    is_texture = type.object_class is ObjectClass.TEXTURE
-    return is_texture and dimension is not Dimension.BUFFER and dimension not in _MULTISAMPLED
-
-
-def has_samples(type: Type) -> bool:
-    return type.dimension in _MULTISAMPLED
 
 
 class MethodCall:
@@ -177,16 +166,16 @@ class MethodCall:
         if name == "Load":
             self._require(40)
         if name == "Load" and dimension not in CUBES:
-            parameters = [numeric_of(INT_SCALAR, COORDINATES[dimension] + int(has_levels(type)))]
-            if has_samples(type):
+            parameters = [numeric_of(INT_SCALAR, COORDINATES[dimension] + int(type.has_levels))]
+            if type.has_samples:
                 parameters.append(INT)
             if type.object_class is ObjectClass.TEXTURE:
                 parameters += self._offsets(len(parameters), 1)
             return self._call(op.LOAD, type.element, parameters, "s")
-        if name == "GetSamplePosition" and has_samples(type):
+        if name == "GetSamplePosition" and type.has_samples:
             self._require(41)
             return self._call(op.GET_SAMPLE_POSITION, FLOAT2, [INT])
-        if not has_levels(type):
+        if not type.has_levels:
             return None
         axes = numeric_of(FLOAT_SCALAR, self._axes())
         if name in _LEVELS:
@@ -228,8 +217,8 @@ class MethodCall:
             is_raw = type.object_class in (ObjectClass.BYTE_BUFFER, ObjectClass.RW_BYTE_BUFFER)
             count = 1 if is_plain or is_raw else 2
         else:
-            count = COORDINATES[type.dimension] - int(type.dimension in CUBES) + int(has_samples(type))
-        takes_level = has_levels(type) and len(arguments) == count + 2
+            count = COORDINATES[type.dimension] - int(type.dimension in CUBES) + int(type.has_samples)
+        takes_level = type.has_levels and len(arguments) == count + 2
         if len(arguments) != count and not takes_level:
             raise self._mismatch()
         operands = [self.base]

@@ -7,7 +7,7 @@ from translator.front.hlsl.context import Context
 from translator.front.hlsl.conversions import implicit
 from translator.front.hlsl.declarator_syntax import DeclaratorParser
 from translator.front.hlsl.initializers import construct
-from translator.front.hlsl.methods import CUBES, MethodCall, has_levels, has_samples
+from translator.front.hlsl.methods import CUBES, MethodCall
 from translator.front.hlsl.pragmas import Pragmas
 from translator.front.hlsl.scopes import Overload, Scope
 from translator.front.hlsl.type_names import EFFECT_OBJECT, spell
@@ -149,11 +149,8 @@ class NameParser(DeclaratorParser):
                 message = f"'{spell(type)}' does not have method '{name}'"
                 raise SourceError(message, token.span, codes.NO_SUCH_METHOD)
             return self._call_among(self.struct_scopes[type].functions[name], token, base)
-        if type.is_object and (
-            has_levels(type) and type.dimension not in CUBES
-            if name == "mips"
-            else has_samples(type) and name == "sample"
-        ):
+        has_mips = name == "mips" and type.has_levels and type.dimension not in CUBES
+        if has_mips or (name == "sample" and type.has_samples):
             return self._texel(base, token.span)
         if type.is_struct and type in self.struct_scopes and name in self.struct_scopes[type].variables:
             return build.symbol(self.struct_scopes[type].variables[name], token.span)
@@ -165,7 +162,7 @@ class NameParser(DeclaratorParser):
         outer = implicit(self.subscript(), INT, self.context)
         position = access.texel_position(type, self.subscript(), self.context)
         position = build.convert(position.type.with_scalar(INT_SCALAR), position, span)
-        if has_samples(type):
+        if type.has_samples:
             return Operation(op.LOAD, type.element, [texture, position, outer], span)
         location = build.construct(
             vector_of(INT_SCALAR, position.type.components + 1), [position, outer], span
