@@ -33,14 +33,26 @@ def test_one_arm_is_read(text, expected, language):
     [
         "defined ONE && defined(ONE) && !defined TWO",
         "0x10 == 16 && 010 == 8 && 2u == 2",
-        "-7 / 2 == -3 && -7 % 2 == -1",
-        "2147483647 + 1 < 0",
+        "7 / 2 == 3 && 7 % 2 == 1 && -2 < -1",
         "ONE || 1 / 0",
         "!(0 && UNDEFINED)",
     ],
 )
 def test_condition_holds(condition, language):
     assert holds(condition, language)
+
+
+@pytest.mark.parametrize(
+    "condition", ["-1 < 0", "1 - 2 < 0", "2147483647 + 1 < 0", "-7 / 2 == -3", "-7 % 2 == -1"]
+)
+def test_glsl_is_signed_and_hlsl_is_not(condition):
+    assert holds(condition, "webgl2")
+    assert not holds(condition, "hlsl")
+
+
+@pytest.mark.parametrize("condition", ["0xFFFFFFFF > 0", "-4 / 2 == 2147483646", "-1 >= 0", "'a' == 97"])
+def test_condition_holds_as_in_fxc(condition):
+    assert holds(condition, "hlsl")
 
 
 def test_only_hlsl_reads_an_unknown_name_as_zero_and_has_a_choice():
@@ -86,7 +98,7 @@ def _evaluate(node):
         value = UNARY[node.op](_evaluate(node.expr))
     else:
         value = BINARY[node.op](_evaluate(node.left), _evaluate(node.right))
-    return (value + 2**31) % 2**32 - 2**31
+    return value % 2**32
 
 
 def _random_expression(generator, depth):
@@ -103,4 +115,4 @@ def test_random_expressions_group_as_pycparser_says():
     for _ in range(300):
         expression = _random_expression(generator, 3)
         value = _evaluate(parser.parse(f"int a = {expression};").ext[0].init)
-        assert holds(f"({expression}) == {value % 2**32}", "hlsl"), expression
+        assert holds(f"({expression}) == {value}", "hlsl"), expression

@@ -4,7 +4,7 @@ from translator.preprocess import codes
 from translator.preprocess import tokens as t
 from translator.preprocess.limits import MAX_CONDITION_NESTING
 from translator.preprocess.macros import expected
-from translator.preprocess.tokens import Token
+from translator.preprocess.tokens import Token, character_value
 from tree_util.numbers import WORD, to_signed
 from tree_util.spans import SourceError
 
@@ -13,6 +13,7 @@ class Evaluator:
     """Reads from `tokens`, in which macros and `defined` are already replaced and END comes last.
 
     GLSL has no `?:` here, and a name that is left over is an error unless a `&&` or `||` skips it.
+    Its values are signed. FXC's are all unsigned, so that `-1 < 0` is false there.
     """
 
     def __init__(self, tokens: list[Token], is_hlsl: bool) -> None:
@@ -44,7 +45,7 @@ class Evaluator:
             self._enter()
             right = self._binary(t.precedence(operator.kind) + 1, is_live and not is_decided)
             self._nesting -= 1
-            left = to_signed(self._apply(operator, left, right)) if is_live else 0
+            left = self._wrap(self._apply(operator, left, right)) if is_live else 0
         return left
 
     def _operand(self, is_live: bool) -> int:
@@ -53,6 +54,9 @@ class Evaluator:
         if kind == t.NUMBER:
             self._position += 1
             return self._integer(token)
+        if kind == t.CHARACTER:
+            self._position += 1
+            return character_value(token)
         if kind == t.IDENTIFIER:
             if is_live and not self._is_hlsl:
                 hint = "" if token.text == "defined" else f"; test it with 'defined({token.text})'"
@@ -70,7 +74,10 @@ class Evaluator:
         self._nesting -= 1
         if kind == t.BANG:
             return int(value == 0)
-        return to_signed(-value if kind == t.MINUS else ~value if kind == t.TILDE else value)
+        return self._wrap(-value if kind == t.MINUS else ~value if kind == t.TILDE else value)
+
+    def _wrap(self, value: int) -> int:
+        return value & WORD if self._is_hlsl else to_signed(value)
 
     def _integer(self, token: Token) -> int:
         value = t.integer_value(token.text.rstrip("uUlL" if self._is_hlsl else "uU"))
@@ -78,7 +85,7 @@ class Evaluator:
             raise SourceError(
                 f"{t.quoted(token.text)} is not a 32-bit integer", token.span, codes.BAD_CONDITION
             )
-        return to_signed(value)
+        return self._wrap(value)
 
     def _apply(self, operator: Token, left: int, right: int) -> int:
         kind = operator.kind

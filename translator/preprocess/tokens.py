@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from tree_util.spans import Span
+from tree_util.spans import SourceError, Span
 
 END: Final = 0  # after the last token
 IDENTIFIER: Final = 1  # keywords too: they mean nothing to the preprocessor
@@ -73,6 +73,8 @@ PUNCTUATORS: Final = (
 # How tightly the binary operators bind, from STAR on. C, GLSL and HLSL agree.
 _PRECEDENCE: Final = bytes([11, 11, 11, 10, 10, 9, 9, 8, 8, 8, 8, 7, 7, 6, 5, 4, 3, 2, 1])
 
+_ESCAPES: Final = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "0": 0}
+
 
 class Token:
     """No token appears twice in the preprocessor's output, so a parser may change `kind`."""
@@ -126,3 +128,13 @@ def integer_value(text: str) -> int:
         return int(text, 16 if text[1:2] in ("x", "X") else 8 if text.startswith("0") else 10)
     except ValueError:
         return -1
+
+
+def character_value(token: Token) -> int:
+    """The code of HLSL's `'a'`."""
+    inner = token.text[1:-1]
+    if len(inner) == 2 and inner[0] == "\\":
+        return _ESCAPES.get(inner[1], ord(inner[1]))
+    if len(inner) != 1:
+        raise SourceError("syntax error: a character constant holds one character", token.span, 3000)
+    return ord(inner)

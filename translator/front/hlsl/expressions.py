@@ -18,7 +18,7 @@ from translator.preprocess import tokens as tk
 from tree_util import opcodes as op
 from tree_util.nodes import Comma, Constant, Expression
 from tree_util.opcodes import Opcode
-from tree_util.types import BOOL
+from tree_util.types import BOOL, UINT
 
 _OPCODES: Final[dict[str, Opcode]] = {
     opcode.name: opcode
@@ -158,7 +158,7 @@ class ExpressionParser(NameParser):
         if kind == tk.SCOPE:
             return self.named()
         if kind == tk.CHARACTER:
-            return literals.character(self.advance().text, token.span)
+            return Constant(UINT, [tk.character_value(self.advance())], token.span)
         return self._effect_value()
 
     def state_block(self) -> None:

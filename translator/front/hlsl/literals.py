@@ -21,7 +21,6 @@ _FLOAT_TYPES: Final = {
     "h": scalar_of(HALF_SCALAR),
     "l": scalar_of(DOUBLE_SCALAR),
 }
-_ESCAPES: Final = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "0": 0}
 
 
 def number(text: str, span: Span) -> Constant:
@@ -42,13 +41,3 @@ def number(text: str, span: Span) -> Constant:
     is_unsigned = "u" in suffix or (digits.startswith("0") and len(digits) > 1)
     type = UINT if is_unsigned else INT if suffix else LITERAL_INT
     return Constant(type, [to_scalar(value, type.scalar)], span)
-
-
-def character(text: str, span: Span) -> Constant:
-    """`'a'`, with its quotes."""
-    inner = text[1:-1]
-    if len(inner) == 2 and inner[0] == "\\":
-        return Constant(UINT, [_ESCAPES.get(inner[1], ord(inner[1]))], span)
-    if len(inner) != 1:
-        raise SourceError("syntax error: a character constant holds one character", span, codes.SYNTAX)
-    return Constant(UINT, [ord(inner)], span)
