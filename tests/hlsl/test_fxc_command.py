@@ -190,3 +190,18 @@ def test_cmake_example_builds_and_follows_includes(folder):
     os.utime(included, (later, later))
     subprocess.run(["cmake", "--build", "build"], check=True)
     assert "float added;" in header.read_text()
+
+
+def test_output_goes_through_a_link(folder):
+    (folder / "link.cso").symlink_to("real.cso")
+    assert run("/T ps_5_0 /E paint /DSCALE=2 /I include /Fo link.cso shader.hlsl") == 0
+    assert (folder / "link.cso").is_symlink()
+    assert (folder / "real.cso").read_bytes().startswith(b"DXBC")
+
+
+def test_output_goes_into_a_pipe(folder):
+    os.mkfifo(folder / "pipe")
+    reader = os.open(folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    assert run("/T ps_5_0 /E paint /DSCALE=2 /I include /Fo pipe shader.hlsl") == 0
+    assert os.read(reader, 4) == b"DXBC"
+    os.close(reader)
