@@ -4,6 +4,7 @@ Enumerations are the lower-case ends of Direct3D's names: D3D_SIT_UAV_RWTYPED is
 """
 
 import json
+from typing import Final
 
 import attrs
 
@@ -17,6 +18,8 @@ __all__ = [
     "StructMember",
     "VariableType",
 ]
+
+REFLECTION_VERSION: Final = 1
 
 
 @attrs.frozen
@@ -95,6 +98,7 @@ class RegisterConstant:
 
 @attrs.frozen
 class HlslReflection:
+    version: int = attrs.field(default=REFLECTION_VERSION, kw_only=True)  # of the JSON
     profile: str
     creator: str = ""
     constant_buffers: tuple[ConstantBuffer, ...] = ()

@@ -4,6 +4,21 @@ from typing import Final
 
 import attrs
 
+__all__ = [
+    "Attribute",
+    "BlockPlacement",
+    "ConstantBuffer",
+    "DriverConstant",
+    "FeedbackVarying",
+    "Output",
+    "Placement",
+    "Reflection",
+    "SamplerPlacement",
+    "StreamOutputEntry",
+    "Uniform",
+    "UniformBlock",
+]
+
 REFLECTION_VERSION: Final = 1
 
 

@@ -97,8 +97,8 @@ RECORDS = {
     batch.HlslJob: "name source profile entry defines include_dirs matrix_order compatible",
     batch.Result: "job status diagnostics",
     # These are also the fields of the JSON for HLSL.
-    hlsl_reflection.HlslReflection: """profile creator constant_buffers bindings inputs outputs thread_group
-        constants""",
+    hlsl_reflection.HlslReflection: """version profile creator constant_buffers bindings inputs outputs
+        thread_group constants""",
     hlsl_reflection.Binding: """name kind slot count return_type components dimension samples is_comparison
         is_user_packed""",
     hlsl_reflection.BufferVariable: "name type offset size is_used default",
