@@ -94,3 +94,8 @@ def test_random_macros_expand_as_in_the_c_compiler(language):
     output = subprocess.run(command, input="".join(cases), capture_output=True, text=True, check=True).stdout
     for case, expected in zip(cases, "".join(output.split()).split(";")[:-1], strict=True):
         assert expand(case, language).replace(" ", "") == expected + ";", case
+
+
+def test_hlsl_has_the_macros_that_fxc_predefines():
+    assert expand("HLSL_VERSION D3DX_VERSION [ DIRECT3D D3DX D3D10_COMPILER ]", "hlsl") == "0x2 0xa2f [ ]"
+    assert expand("#undef D3DX\nD3DX", "hlsl") == "D3DX"

@@ -3,6 +3,8 @@
 import re
 from typing import Final
 
+from translator.preprocess.hlsl import PREDEFINED_MACROS
+
 KEYWORDS: Final = frozenset(
     """
     AppendStructuredBuffer BlendState Buffer ByteAddressBuffer CompileShader ComputeShader ConstantBuffer
@@ -26,7 +28,6 @@ KEYWORDS: Final = frozenset(
     vertexfragment vertexshader virtual void volatile while
     """.split()
 )
-PREDEFINED_MACROS: Final = frozenset(["D3D10_COMPILER", "D3DX", "D3DX_VERSION", "DIRECT3D", "HLSL_VERSION"])
 CASELESS_KEYWORDS: Final = frozenset(["asm", "decl", "pass", "technique"])
 NUMERIC_TYPE: Final = re.compile(
     r"(bool|dword|u?int|half|float|double|min1[026](float|u?int))([1-4](x[1-4])?)?"

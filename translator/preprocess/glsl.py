@@ -23,8 +23,8 @@ class GlslPreprocessor(Preprocessor):
         self._string_number = 0  # the value of `__FILE__`
 
     def _start(self) -> None:
-        self._predefine("GL_ES", 1)
-        self._predefine("GL_FRAGMENT_PRECISION_HIGH", 1)
+        self._predefine("GL_ES", "1")
+        self._predefine("GL_FRAGMENT_PRECISION_HIGH", "1")
         self._set_version(100)
         if self._spec == "webgl1":
             self._file.scanner.max_token_length = MAX_WEBGL_1_TOKEN_LENGTH
@@ -33,8 +33,8 @@ class GlslPreprocessor(Preprocessor):
         for name in self._extensions[self.version]:
             self.macros.pop(name, None)
         for name in self._extensions[version]:
-            self._predefine(name, 1)
-        self._predefine("__VERSION__", version)
+            self._predefine(name, "1")
+        self._predefine("__VERSION__", str(version))
         self.version = version
         if version == 300 or self._spec.startswith("webgl"):
             self._file.scanner.join_continued_lines()

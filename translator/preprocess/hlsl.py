@@ -1,5 +1,7 @@
 """The preprocessor of HLSL, as FXC has it."""
 
+from typing import Final
+
 from translator.options import Limits
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
@@ -9,6 +11,15 @@ from translator.preprocess.macros import expected, read_macro
 from translator.preprocess.preprocessor import OpenFile, Preprocessor
 from translator.preprocess.tokens import Token
 from tree_util.spans import SourceError, SourceMap
+
+# Those of FXC 10.1. Headers shared with C++ test them to tell which compiler reads them.
+PREDEFINED_MACROS: Final = {
+    "HLSL_VERSION": "0x2",
+    "D3DX_VERSION": "0xa2f",
+    "DIRECT3D": "",
+    "D3DX": "",
+    "D3D10_COMPILER": "",
+}
 
 
 class HlslPreprocessor(Preprocessor):
@@ -24,6 +35,8 @@ class HlslPreprocessor(Preprocessor):
         self._read_once: set[str] = set()
 
     def _start(self) -> None:
+        for name, number in PREDEFINED_MACROS.items():
+            self._predefine(name, number)
         main = self._file
         main.scanner.join_continued_lines()
         for name, value in self._defines.items():

@@ -39,7 +39,7 @@ class Preprocessor(Expander):
         self._sources = sources
         self._file = OpenFile(Scanner(SourceFile("", "", 0), is_hlsl), None)
         for name in ("__LINE__", "__FILE__"):
-            self._predefine(name, 0).is_positional = True
+            self._predefine(name, "").is_positional = True
 
     def run(self, name: str, text: str) -> list[Token]:
         """The tokens that the parser reads. The last is END."""
@@ -65,8 +65,8 @@ class Preprocessor(Expander):
         """Report a fault that only HLSL lets pass."""
         raise fault
 
-    def _predefine(self, name: str, value: int) -> Macro:
-        macro = Macro(name, None, [Token(t.NUMBER, str(value), NO_SPAN)])
+    def _predefine(self, name: str, number: str) -> Macro:
+        macro = Macro(name, None, [Token(t.NUMBER, number, NO_SPAN)] if number else [])
         macro.is_predefined = True
         self.macros[name] = macro
         return macro
