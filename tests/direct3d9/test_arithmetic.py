@@ -8,6 +8,9 @@ from tests.direct3d9.harness import FIRST, SECOND, TEXELS, build, draw, instruct
 
 PROFILES = ["ps_2_0", "ps_3_0", "vs_2_0", "vs_3_0"]
 EXACT = {
+    "return lit(saturate(b.x), a.y, a.y);": (1, 0, 0, 1),
+    "return lit(a.x, a.y, a.y);": (1, 1, 4, 1),
+    "return pow(-a, -1);": (-1, -1 / 2, -1 / 3, -1 / 4),
     "return (int4)(a * 41) / 41;": (1, 2, 3, 4),
     "return (int4)(b * 7) / (int4)-a;": (21, 0, -11, 1),
     "return (int4)(b * 7) % (int4)(a + 1);": (-1, 0, 3, -2),

@@ -161,6 +161,8 @@ def _power(b: Builder, x: Value, y: Value) -> Value:
         power = float(value_of(exponent, Kind.FLOAT))
         if power == 0.5:
             return b.unary(op.SQRT, x)
+        if power == -1.0:
+            return b.divide(b.reals(1.0), x)
         # Up to three multiplications are no longer than the general form. Shaders also rely on
         # them for negative bases, as every driver and FXC allow.
         if power in (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0):

@@ -112,7 +112,10 @@ def _resize(b: Builder, opcode: Opcode, result: Type, type: Type, x: Value) -> V
 
 def _lit(b: Builder, diffuse: Value, specular: Value, shininess: Value) -> Value:
     zero, one = b.reals(0.0), b.reals(1.0)
-    is_lit = b.reduce(op.AND, b.binary(op.GREATER_EQUAL, diffuse + specular, zero), Kind.BOOL)
+    # At exactly zero, as after `saturate`, FXC's code has a highlight from model 4 on and none before.
+    facing = diffuse + specular
+    is_facing = b.binary(op.GREATER_EQUAL, facing, zero) if b.target.has_integers else b.less(zero, facing)
+    is_lit = b.reduce(op.AND, is_facing, Kind.BOOL)
     highlight = lower_per_component(b, op.POW, Kind.FLOAT, [specular, shininess])
     return one + b.binary(op.MAX, diffuse, zero) + b.select(is_lit, highlight, zero) + one
 
