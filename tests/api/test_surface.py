@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import io
+import json
 import re
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import pytest
 
 import translator
 from translator import batch, hlsl_reflection, reflection
+from translator.cli import fxc_flags, serve
 from translator.cli.main import SUBCOMMANDS, main
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -79,6 +82,66 @@ def test_flags(command, capsys, monkeypatch):
         main([*command.split(), "--help"])
     flags = set(re.findall(r"(?<=\s)--?[A-Za-z][a-z-]*", capsys.readouterr().out))
     assert flags == {*FLAGS[command].split(), "-h", "--help"}
+
+
+def test_fxc_flags():
+    with_value = "T E D I P Fo Fh Vn Fc Fx Fe Fd MF"
+    switches = """Vi Zpc Zpr Gfa Gfp Gis Ges Gec WX Qstrip_reflect Qstrip_debug Qstrip_priv dumpbin Ni No Lx
+        nologo Od O0 O1 O2 O3 Op Gpp Zi Vd Cc help"""
+    takes_value = {flag: bool(value) for flag, (value, _) in fxc_flags.FLAGS.items()}
+    assert takes_value == dict.fromkeys(with_value.split(), True) | dict.fromkeys(switches.split(), False)
+
+
+def test_manifest_of_version_1_with_every_field(tmp_path):
+    (tmp_path / "m.json").write_text("""{"version": 1, "shaders": [
+        {"name": "g", "vertex": "a.vs", "fragment": "a.fs", "model": "3_0", "spec": "webgl1",
+         "extensions": ["EXT_frag_depth"]},
+        {"name": "h", "source": "b.hlsl", "entry": "f", "profiles": ["ps_4_0"], "defines": {"A": "1"},
+         "variants": {"v": {"B": "2"}}, "include_dirs": ["i"], "matrix_order": "row_major",
+         "compatible": true}]}""")
+    glsl, hlsl = batch.read_manifest(tmp_path / "m.json")
+    assert glsl == batch.GlslJob(
+        "g", tmp_path / "a.vs", tmp_path / "a.fs", "3_0", "webgl1", ("EXT_frag_depth",)
+    )
+    defines, folders = {"A": "1", "B": "2"}, (tmp_path / "i",)
+    assert hlsl == batch.HlslJob(
+        "h.v.ps_4_0", tmp_path / "b.hlsl", "ps_4_0", "f", defines, folders, "row_major", True
+    )
+
+
+GLSL_REQUEST = {
+    "vertex": "attribute vec4 p; void main() { gl_Position = p; }",
+    "fragment": "void main() { gl_FragColor = vec4(1e99); }",
+    "spec": "webgl1",
+    "extensions": [],
+    "attribute_locations": {"p": 1},
+    "feedback_varyings": ["gl_Position"],
+    "feedback_mode": "separate",
+    "model": "4_0",
+    "primitive": "points",
+    "integer_attributes": {"p": "int"},
+}
+HLSL_REQUEST = {
+    "source": '#include "h"\nfloat f() : SV_Target { return v; }',
+    "profile": "ps_4_0",
+    "includes": {"h": "V v;"},
+    "entry": "f",
+    "defines": {"V": "float2"},
+    "name": "a.hlsl",
+    "matrix_order": "row_major",
+    "compatible": True,
+}
+
+
+@pytest.mark.parametrize("fields", [GLSL_REQUEST, HLSL_REQUEST])
+def test_request_of_version_1_with_every_field(fields):
+    shared = {"version": 1, "id": 7, "outputs": ["bytecode", "hlsl", "reflection"], "limits": {}}
+    answer = io.BytesIO()
+    serve.serve(io.BytesIO(json.dumps(shared | fields).encode()), answer)
+    response = json.loads(answer.getvalue())
+    assert list(response) == "version id ok diagnostics bytecode hlsl reflection".split()
+    assert list(response["diagnostics"][0]) == "severity file line column message code".split()
+    assert response["version"] == response["reflection"]["version"] == 1
 
 
 RECORDS = {
