@@ -30,15 +30,23 @@ def run_for_effects(node: Expression | None) -> list[Statement]:
     return [Evaluate(node)] if node is not None and node.has_side_effects else []
 
 
-def declare_ahead(node: Declare, ahead: list[Statement]) -> list[Statement]:
-    """Add the variable to `ahead`, as zero unless it is a constant. Gives what stays in its place."""
-    variable = node.variable
-    if variable.values is not None:
-        ahead.append(node)
-        return []
-    zero = None if variable.type.has_object else constant(variable.type, 0, node.span)
-    ahead.append(Declare(variable, zero, node.span))
-    return [] if node.value is None else [store(variable, node.value)]
+def declare_ahead(
+    statements: list[Statement], ahead: list[Statement], only: set[Variable] | None = None
+) -> list[Statement]:
+    """Move the declarations to `ahead`, as zero unless they are constants. Gives what stays behind."""
+    kept: list[Statement] = []
+    for node in statements:
+        if not isinstance(node, Declare) or (only is not None and node.variable not in only):
+            kept.append(node)
+        elif node.variable.values is not None:
+            ahead.append(node)
+        else:
+            variable = node.variable
+            zero = None if variable.type.has_object else constant(variable.type, 0, node.span)
+            ahead.append(Declare(variable, zero, node.span))
+            if node.value is not None:
+                kept.append(store(variable, node.value))
+    return kept
 
 
 def unfold_short_circuit(

@@ -30,11 +30,7 @@ class InitializeVariables(Traverser):
         declarations: list[Statement] = []
         cases: list[Case] = []
         for case in node.cases[:-1]:
-            statements: list[Statement] = []
-            for statement in case.body.statements:
-                statements += (
-                    declare_ahead(statement, declarations) if isinstance(statement, Declare) else [statement]
-                )
+            statements = declare_ahead(case.body.statements, declarations)
             cases.append(Case(case.labels, case.is_default, Block(statements, case.body.span)))
         if declarations:
             switch = Switch(node.selector, cases + node.cases[-1:], node.span, node.hint)

@@ -17,7 +17,7 @@ from tree_util import features as feature
 from tree_util import opcodes as op
 from tree_util.build import apply, constant, declare, store
 from tree_util.forms import Form
-from tree_util.nodes import Block, Break, Case, Declare, Expression, Hint, If, Statement, Switch, Symbol
+from tree_util.nodes import Block, Break, Case, Expression, Hint, If, Statement, Switch, Symbol
 from tree_util.symbols import Variable
 from tree_util.traverser import Traverser
 from tree_util.types import BOOL
@@ -92,7 +92,8 @@ class _BreakRemover:
         statements = runs[0]
         for run in runs[1:]:
             if run:
-                guarded = run if run is runs[-1] else _without_declarations(run, statements)
+                # The runs after this one must still see its variables.
+                guarded = run if run is runs[-1] else declare_ahead(run, statements)
                 stays = apply(op.NOT, Symbol(self.flag, run[0].span))
                 statements.append(If(stays, Block(guarded, run[0].span), None, run[0].span))
         return Block(statements, block.span)
@@ -103,11 +104,3 @@ class _BreakRemover:
         assert isinstance(node, If)  # a loop keeps its own breaks
         otherwise = None if node.otherwise is None else self._nested(node.otherwise, has_sequel)
         return If(node.condition, self.block(node.then, has_sequel), otherwise, node.span, node.hint)
-
-
-def _without_declarations(run: list[Statement], ahead: list[Statement]) -> list[Statement]:
-    """Move declarations out of a run, so that the runs after it still see them."""
-    kept: list[Statement] = []
-    for statement in run:
-        kept += declare_ahead(statement, ahead) if isinstance(statement, Declare) else [statement]
-    return kept

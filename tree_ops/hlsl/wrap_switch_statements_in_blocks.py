@@ -30,12 +30,7 @@ class WrapSwitchStatementsInBlocks(Traverser):
         declarations: list[Statement] = []
         cases: list[Case] = []
         for case in node.cases:
-            body: list[Statement] = []
-            for statement in case.body.statements:
-                if isinstance(statement, Declare) and statement.variable in shared:
-                    body += declare_ahead(statement, declarations)
-                else:
-                    body.append(statement)
+            body = declare_ahead(case.body.statements, declarations, only=shared)
             cases.append(Case(case.labels, case.is_default, Block(body, case.body.span)))
         self.queue_replacement(
             Block([*declarations, Switch(node.selector, cases, node.span, node.hint)], node.span)
