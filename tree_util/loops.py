@@ -4,7 +4,8 @@ from typing import Final
 
 from tree_util import features as feature
 from tree_util import opcodes as op
-from tree_util.nodes import Assign, Constant, Declare, Expression, Increment, Loop, Operation, Symbol
+from tree_util.match import is_use_of
+from tree_util.nodes import Assign, Constant, Declare, Expression, Increment, Loop, Operation
 from tree_util.numbers import Number, to_kind
 from tree_util.opcodes import Opcode
 from tree_util.symbols import Variable
@@ -66,10 +67,6 @@ def nested_counts(trips: int, most: int) -> list[int]:
         if trips % inner == 0 and trips // inner <= most:
             return [trips // inner, inner]
     return [trips // most + 1, most]
-
-
-def is_use_of(node: Expression, variable: Variable) -> bool:
-    return isinstance(node, Symbol) and node.variable is variable
 
 
 def _stride_of(step: Expression | None, counter: Variable) -> Number:

@@ -14,9 +14,11 @@ from tree_util.nodes import (
     Operation,
     Return,
     Statement,
+    Symbol,
 )
 from tree_util.numbers import Number
 from tree_util.opcodes import Opcode
+from tree_util.symbols import Variable
 
 
 def match_operation(node: Node, opcode: Opcode) -> list[Expression] | None:
@@ -28,6 +30,10 @@ def match_splat(node: Expression) -> Number | None:
     """The value of a constant whose components are all equal."""
     values = constant_values(node)
     return values[0] if values and values.count(values[0]) == len(values) else None
+
+
+def is_use_of(node: Node, variable: Variable) -> bool:
+    return isinstance(node, Symbol) and node.variable is variable
 
 
 def is_dynamic_index(node: Node) -> bool:

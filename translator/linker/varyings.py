@@ -9,7 +9,8 @@ from typing import Final
 from translator.linker.linkage import Linkage
 from translator.linker.variables import LinkedShader, column_count, element_count, leaves_of
 from tree_util import features as feature
-from tree_util.nodes import Swizzle, Symbol
+from tree_util.match import is_use_of
+from tree_util.nodes import Swizzle
 from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers
 from tree_util.symbols import Variable
 from tree_util.types import FLOAT, FLOAT2, FLOAT4, UINT_SCALAR, Scalar, Type
@@ -146,10 +147,8 @@ def _needs_clip_position(fragment: LinkedShader | None, major_model: int) -> boo
     other_uses = 0
     for definition in module.definitions:
         for node in descendants(definition.body, feature.BUILT_IN):
-            if isinstance(node, Symbol) and node.variable is variable:
+            if is_use_of(node, variable):
                 other_uses += 1
-            elif isinstance(node, Swizzle) and max(node.lanes) < given:
-                base = node.base
-                if isinstance(base, Symbol) and base.variable is variable:
-                    other_uses -= 1
+            elif isinstance(node, Swizzle) and max(node.lanes) < given and is_use_of(node.base, variable):
+                other_uses -= 1
     return other_uses > 0 or any(node.features & feature.BUILT_IN for node in module.globals)

@@ -2,7 +2,8 @@
 
 from translator.front.glsl.context import Context
 from tree_util import opcodes as op
-from tree_util.loops import COMPARISONS, is_use_of
+from tree_util.loops import COMPARISONS
+from tree_util.match import is_use_of
 from tree_util.nodes import (
     Assign,
     Call,
