@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from translator.preprocess import codes
 from tree_util.spans import SourceError, Span
 
 END: Final = 0  # after the last token
@@ -136,5 +137,6 @@ def character_value(token: Token) -> int:
     if len(inner) == 2 and inner[0] == "\\":
         return _ESCAPES.get(inner[1], ord(inner[1]))
     if len(inner) != 1:
-        raise SourceError("syntax error: a character constant holds one character", token.span, 3000)
+        message = "syntax error: a character constant holds one character"
+        raise SourceError(message, token.span, codes.BAD_CHARACTER_CONSTANT)
     return ord(inner)
