@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from translator.preprocess.hlsl import PREDEFINED_MACROS
+from translator.preprocess.macros import FXC_MACROS
 
 KEYWORDS: Final = frozenset(
     """
@@ -55,7 +55,7 @@ INTRINSICS: Final = frozenset(
 def is_keyword(name: str) -> bool:
     return (
         name in KEYWORDS
-        or name in PREDEFINED_MACROS
+        or name in FXC_MACROS
         or name.lower() in CASELESS_KEYWORDS
         or NUMERIC_TYPE.fullmatch(name) is not None
     )

@@ -1,25 +1,14 @@
 """The preprocessor of HLSL, as FXC has it."""
 
-from typing import Final
-
 from translator.options import Limits
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
 from translator.preprocess.includes import IncludeResolver, Inclusion
 from translator.preprocess.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_TOKEN_LENGTH
-from translator.preprocess.macros import expected, read_macro
+from translator.preprocess.macros import FXC_MACROS, expected, read_macro
 from translator.preprocess.preprocessor import OpenFile, Preprocessor
 from translator.preprocess.tokens import Token
 from tree_util.spans import SourceError, SourceMap
-
-# Those of FXC 10.1. Headers shared with C++ test them to tell which compiler reads them.
-PREDEFINED_MACROS: Final = {
-    "HLSL_VERSION": "0x2",
-    "D3DX_VERSION": "0xa2f",
-    "DIRECT3D": "",
-    "D3DX": "",
-    "D3D10_COMPILER": "",
-}
 
 
 class HlslPreprocessor(Preprocessor):
@@ -35,7 +24,7 @@ class HlslPreprocessor(Preprocessor):
         self._read_once: set[str] = set()
 
     def _start(self) -> None:
-        for name, number in PREDEFINED_MACROS.items():
+        for name, number in FXC_MACROS.items():
             self._predefine(name, number)
         main = self._file
         main.scanner.join_continued_lines()

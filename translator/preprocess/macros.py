@@ -1,9 +1,20 @@
 """Macro definitions."""
 
+from typing import Final
+
 from translator.preprocess import codes
 from translator.preprocess import tokens as t
 from translator.preprocess.tokens import Token
 from tree_util.spans import SourceError
+
+# What FXC 10.1 predefines. Headers shared with C++ test them to tell which compiler reads them.
+FXC_MACROS: Final = {
+    "HLSL_VERSION": "0x2",
+    "D3DX_VERSION": "0xa2f",
+    "DIRECT3D": "",
+    "D3DX": "",
+    "D3D10_COMPILER": "",
+}
 
 
 class Macro:
