@@ -4,6 +4,9 @@ import gc
 import itertools
 import sys
 
+import pytest
+
+import translator
 from tests.limits.shapes import SHAPES, refusal, source
 
 
@@ -17,3 +20,18 @@ def test_nothing_of_a_shader_outlives_it():
 
     before = blocks_after(range(100, 150))
     assert blocks_after(range(200, 400)) - before < 400
+
+
+@pytest.mark.parametrize("shape", ["statements", "branches", "loop variables"])
+def test_compiling_leaves_no_more_cycles_for_a_longer_shader(shape):
+    def garbage_after(size):
+        text = source(shape, size, "hlsl")
+        gc.collect()
+        gc.disable()
+        try:
+            translator.compile_hlsl(text, "ps_5_0")
+            return gc.collect()
+        finally:
+            gc.enable()
+
+    assert garbage_after(100) <= garbage_after(10) + 10

@@ -67,7 +67,9 @@ def _compile(
     level_9 = b""
     if profile.is_level_9:
         level_9 = _direct3d9(module, profile, interface, max_steps, ieee_strict, dump)
-    return Compiled(write_container(profile, interface, encode(shader, target), level_9), interface)
+    bytecode = write_container(profile, interface, encode(shader, target), level_9)
+    shader.release()
+    return Compiled(bytecode, interface)
 
 
 def _direct3d9(

@@ -154,7 +154,7 @@ class LaneTable:
         return lane
 
     def append(self, opcode: Opcode, kind: Kind = Kind.FLOAT) -> Instruction:
-        instruction = Instruction(opcode, kind, self.block, self.span, self.shader.new_number())
+        instruction = self.shader.instruction_in(self.block, opcode, kind, self.span)
         self.block.instructions.append(instruction)
         self._vector = None
         return instruction

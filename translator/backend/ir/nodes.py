@@ -234,16 +234,40 @@ class Shader:
         self.groups: list[Group] = []  # set by legalising; those that were absorbed have no slots
         self.temps = 0  # set by allocation
         self.numbers = 0  # how many unique numbers have been handed out
+        self._instructions: list[Instruction] = []  # live or not
 
     def new_number(self) -> int:
         self.numbers += 1
         return self.numbers
 
+    def instruction_in(self, block: Block, opcode: Opcode, kind: Kind, span: Span) -> Instruction:
+        """The caller places it among the block's instructions."""
+        instruction = Instruction(opcode, kind, block, span, self.new_number())
+        self._instructions.append(instruction)
+        return instruction
+
     def new_instruction(self, opcode: Opcode, kind: Kind, beside: Instruction) -> Instruction:
         """An instruction for the block and source position of `beside`. The caller places it."""
-        return Instruction(opcode, kind, beside.block, beside.span, self.new_number())
+        return self.instruction_in(beside.block, opcode, kind, beside.span)
 
     def new_group(self) -> Group:
         group = Group(self.new_number())
         self.groups.append(group)
         return group
+
+    def release(self) -> None:
+        """Cuts the IR's cycles, which frees it in a fraction of the garbage collector's time."""
+        for group in self.groups:
+            for slot in group.slots:
+                slot.lanes = NO_LANES
+            group.slots.clear()
+        nowhere = Block(None)
+        for instruction in self._instructions:
+            for lane in instruction.lanes:
+                lane.a = lane.b = lane.c = None
+                lane.sources = NO_LANES
+            instruction.lanes = NO_LANES
+            instruction.operands = _NO_OPERANDS
+            instruction.blocks = _NO_BLOCKS
+            instruction.block = nowhere
+            instruction.control = instruction.register = None

@@ -105,7 +105,7 @@ class _Expander:
         """Made when first mentioned, since the copy that sets a phi comes before it."""
         new = self._controls.get(old)
         if new is None:
-            new = Instruction(old.opcode, Kind.FLOAT, self.b.block, old.span, self.b.shader.new_number())
+            new = self.b.shader.instruction_in(self.b.block, old.opcode, Kind.FLOAT, old.span)
             self._controls[old] = new
             new.blocks = [Block(new) for _ in old.blocks]
             new.control = None if old.control is None else self._twin(old.control)
