@@ -140,9 +140,10 @@ class Traverser(Visitor):
     def add_global(self, declaration: Declare) -> None:
         self._globals.append(declaration)
 
-    def add_function(self, definition: Definition) -> None:
-        """Add a helper. It is not walked."""
+    def add_function(self, definition: Definition) -> Function:
+        """Add a helper, and give the function to call. It is not walked."""
         self._definitions.append(definition)
+        return definition.function
 
     def new_signature(self, function: Function) -> Function:
         """What `rewrite_signature` gave for `function`."""

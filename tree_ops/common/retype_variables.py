@@ -72,6 +72,5 @@ class RetypeVariables(Traverser):
                 members = enumerate(old.members)
                 parts = [self._convert(self._member(stored.node, i), member.type) for i, member in members]
             definition = routine.finish(Term(Construct(old, parts, node.span)))
-            self.add_function(definition)
-            self._converters[key] = definition.function
+            self._converters[key] = self.add_function(definition)
         return Call(self._converters[key], [node], node.span)

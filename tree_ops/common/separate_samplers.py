@@ -165,9 +165,7 @@ class SeparateSamplers(SplitVariables):
         return Call(self._helpers[key], arguments, node.span)
 
     def _add_helper(self, key: tuple[object, ...], routine: Routine, result: Term) -> None:
-        definition = routine.finish(result)
-        self.add_function(definition)
-        self._helpers[key] = definition.function
+        self._helpers[key] = self.add_function(routine.finish(result))
 
     def _write_lookup(self, routine: Routine, lookup: Lookup, is_emulated: bool) -> Term:
         sampler, method = lookup.sampler, lookup.method

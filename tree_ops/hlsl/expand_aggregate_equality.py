@@ -63,9 +63,7 @@ class ExpandAggregateEquality(Traverser):
         same = (
             self._compare_elements(routine, a, b) if type.is_array else self._compare_members(routine, a, b)
         )
-        definition = routine.finish(same)
-        self.add_function(definition)
-        return definition.function
+        return self.add_function(routine.finish(same))
 
     def _compare_members(self, routine: Routine, a: Expression, b: Expression) -> Term:
         span = routine.span

@@ -32,6 +32,5 @@ class GuardArctangents(Traverser):
             y, x = routine.parameter("y", node.type), routine.parameter("x", node.type)
             is_origin = (y.apply(op.ABS) + x.apply(op.ABS)).apply(op.EQUAL, 0.0)
             definition = routine.finish(y.apply(op.ATAN2, x + is_origin.to(node.type.scalar)))
-            self.add_function(definition)
-            self._helpers[node.type] = definition.function
+            self._helpers[node.type] = self.add_function(definition)
         self.queue_replacement(Call(self._helpers[node.type], node.operands, node.span))

@@ -74,7 +74,7 @@ class RemoveDynamicIndexing(WriteSplitter):
         chosen = whole.element(type.length - 1).node
         for position in range(type.length - 2, -1, -1):
             chosen = _choose(i, position, whole.element(position).node, chosen)
-        return self._define(routine, Term(chosen))
+        return self.add_function(routine.finish(Term(chosen)))
 
     def _define_setter(self, type: Type, span: Span) -> Function:
         routine = Routine(f"with_{type_suffix(type)}", span)
@@ -83,12 +83,7 @@ class RemoveDynamicIndexing(WriteSplitter):
         for position in range(type.length):
             part = whole.element(position).node
             routine.statements.append(store(part, _choose(i, position, value, part)))
-        return self._define(routine, whole)
-
-    def _define(self, routine: Routine, result: Term) -> Function:
-        definition = routine.finish(result)
-        self.add_function(definition)
-        return definition.function
+        return self.add_function(routine.finish(whole))
 
 
 def _choose(index: Term, position: int, then: Expression, otherwise: Expression) -> Expression:
