@@ -92,12 +92,22 @@ def leave_glue_unoptimised(folder: Path) -> str:
     return "\n".join([*lines, "#endif", ""])
 
 
+def free_acyclic_objects_at_once(code: str) -> str:
+    """mypyc queues any object that is freed deep in a tree, through a header that an acyclic one lacks."""
+    code = re.sub(r"\{\s+CPy_TRASHCAN_BEGIN.*((?:\n.*){2})\n.*CPy_TRASHCAN_END.*", r"{\1", code)
+    if code.count("CPy_TRASHCAN_BEGIN") > code.count("PyObject_GC_UnTrack(self)"):
+        raise ValueError("an acyclic class is freed in an unknown way")
+    return code
+
+
 def bundle_modules(library: Extension) -> None:
     """Each module's C file includes the whole group's declarations, so a few bundles build much sooner."""
     modules = [Path(source) for source in library.sources if Path(source).name.startswith("__native_")]
     modules.sort(key=lambda path: path.stat().st_size)
     library.sources = [source for source in library.sources if Path(source) not in modules]
     library.depends += map(str, modules)
+    for module in modules:
+        module.write_text(free_acyclic_objects_at_once(module.read_text("utf-8")), "utf-8")
     preamble = leave_glue_unoptimised(modules[0].parent)
     count = 2 * JOBS
     for number in range(count):

@@ -2,6 +2,7 @@
 
 Nodes never change once made. A rewrite copies the path from the changed node to the root and
 shares the rest, so one shader can be linked many times and from several threads.
+Nothing that a node refers to refers back to it, so the garbage collector need not know of nodes.
 
 Operands are evaluated from left to right, each to a value, before the node itself acts. An
 lvalue operand has its indices evaluated in its turn, and is read or written when the node acts.
@@ -26,6 +27,7 @@ from tree_util.types import ATOMIC_COUNTER, BOOL, Type
 MAX_DEPTH: Final = 600
 
 
+@mypyc_attr(acyclic=True)
 class Node:
     def __init__(self, span: Span, features: int) -> None:
         self.span = span
@@ -42,6 +44,7 @@ class Node:
                 self.depth = child.depth + 1
 
 
+@mypyc_attr(acyclic=True)
 class Expression(Node):
     def __init__(self, type: Type, operands: list[Expression], span: Span, features: int) -> None:
         super().__init__(span, features)
@@ -66,6 +69,7 @@ def _array_feature(type: Type) -> int:
     return feature.ARRAY_VALUE if type.is_array else 0
 
 
+@mypyc_attr(acyclic=True)
 class Constant(Expression):
     """A value of any type without objects, as its flat components."""
 
@@ -79,6 +83,7 @@ class Constant(Expression):
         visitor.visit_constant(self)
 
 
+@mypyc_attr(acyclic=True)
 class Symbol(Expression):
     def __init__(self, variable: Variable, span: Span) -> None:
         features = feature.OBJECT if variable.type.has_object else 0
@@ -95,6 +100,7 @@ class Symbol(Expression):
         visitor.visit_symbol(self)
 
 
+@mypyc_attr(acyclic=True)
 class Access(Expression):
     """A part of `base`. It is an lvalue when `base` is."""
 
@@ -103,6 +109,7 @@ class Access(Expression):
         return self.operands[0]
 
 
+@mypyc_attr(acyclic=True)
 class Swizzle(Access):
     """Components of a scalar, vector or matrix, by their flat positions."""
 
@@ -117,6 +124,7 @@ class Swizzle(Access):
         visitor.visit_swizzle(self)
 
 
+@mypyc_attr(acyclic=True)
 class Index(Access):
     """An element of an array, matrix or vector, or of a texture or buffer object."""
 
@@ -135,6 +143,7 @@ class Index(Access):
         visitor.visit_index(self)
 
 
+@mypyc_attr(acyclic=True)
 class Field(Access):
     def __init__(self, base: Expression, position: int, span: Span) -> None:
         super().__init__(base.type.members[position].type, [base], span, 0)
@@ -147,6 +156,7 @@ class Field(Access):
         visitor.visit_field(self)
 
 
+@mypyc_attr(acyclic=True)
 class Operation(Expression):
     """An operator or intrinsic. It evaluates all its operands."""
 
@@ -164,6 +174,7 @@ class Operation(Expression):
         visitor.visit_operation(self)
 
 
+@mypyc_attr(acyclic=True)
 class Convert(Expression):
     """HLSL's cast, which converts each component to its new type.
 
@@ -185,6 +196,7 @@ class Convert(Expression):
         visitor.visit_convert(self)
 
 
+@mypyc_attr(acyclic=True)
 class Construct(Expression):
     """A value made of exactly the operands' components, in order.
 
@@ -202,6 +214,7 @@ class Construct(Expression):
         visitor.visit_construct(self)
 
 
+@mypyc_attr(acyclic=True)
 class Call(Expression):
     """Copies the arguments in, runs the function, and copies outputs back from left to right.
 
@@ -220,6 +233,7 @@ class Call(Expression):
         visitor.visit_call(self)
 
 
+@mypyc_attr(acyclic=True)
 class Assign(Expression):
     """`target = value`, or with an opcode `target op= value`, which reads the target after the value.
 
@@ -248,6 +262,7 @@ class Assign(Expression):
         visitor.visit_assign(self)
 
 
+@mypyc_attr(acyclic=True)
 class Increment(Expression):
     """`++` with the opcode ADD, and `--` with SUBTRACT."""
 
@@ -267,6 +282,7 @@ class Increment(Expression):
         visitor.visit_increment(self)
 
 
+@mypyc_attr(acyclic=True)
 class ShortCircuit(Expression):
     """GLSL's `&&` with the opcode AND, and `||` with OR. The right operand may not run."""
 
@@ -281,6 +297,7 @@ class ShortCircuit(Expression):
         visitor.visit_short_circuit(self)
 
 
+@mypyc_attr(acyclic=True)
 class Conditional(Expression):
     """GLSL's `?:`. Only the chosen operand runs."""
 
@@ -295,6 +312,7 @@ class Conditional(Expression):
         visitor.visit_conditional(self)
 
 
+@mypyc_attr(acyclic=True)
 class Comma(Expression):
     """Evaluates two or more operands and gives the last."""
 
@@ -320,10 +338,12 @@ class Hint(Enum):
     FORCECASE = 5
 
 
+@mypyc_attr(acyclic=True)
 class Statement(Node):
     pass
 
 
+@mypyc_attr(acyclic=True)
 class Block(Statement):
     def __init__(self, statements: list[Statement], span: Span) -> None:
         super().__init__(span, 0)
@@ -335,6 +355,7 @@ class Block(Statement):
         visitor.visit_block(self)
 
 
+@mypyc_attr(acyclic=True)
 class Declare(Statement):
     """Declares one variable. The value has its type; on a uniform it is HLSL's default value."""
 
@@ -349,6 +370,7 @@ class Declare(Statement):
         visitor.visit_declare(self)
 
 
+@mypyc_attr(acyclic=True)
 class Evaluate(Statement):
     def __init__(self, expression: Expression) -> None:
         super().__init__(expression.span, 0)
@@ -359,6 +381,7 @@ class Evaluate(Statement):
         visitor.visit_evaluate(self)
 
 
+@mypyc_attr(acyclic=True)
 class If(Statement):
     """In an `else if` ladder, `otherwise` is the next `If`; in any other it is a `Block` or None."""
 
@@ -383,6 +406,7 @@ class If(Statement):
         visitor.visit_if(self)
 
 
+@mypyc_attr(acyclic=True)
 class Loop(Statement):
     """`for` and `while`, and `do` when `tests_first` is false. `continue` goes on to the step."""
 
@@ -416,6 +440,7 @@ class Loop(Statement):
         visitor.visit_loop(self)
 
 
+@mypyc_attr(acyclic=True)
 class Case:
     """A run of labels and the statements up to the next one."""
 
@@ -425,6 +450,7 @@ class Case:
         self.body = body
 
 
+@mypyc_attr(acyclic=True)
 class Switch(Statement):
     """A case falls through into the next, and all cases share one scope."""
 
@@ -442,6 +468,7 @@ class Switch(Statement):
         visitor.visit_switch(self)
 
 
+@mypyc_attr(acyclic=True)
 class Break(Statement):
     def __init__(self, span: Span) -> None:
         super().__init__(span, feature.BREAK)
@@ -450,6 +477,7 @@ class Break(Statement):
         visitor.visit_break(self)
 
 
+@mypyc_attr(acyclic=True)
 class Continue(Statement):
     def __init__(self, span: Span) -> None:
         super().__init__(span, feature.CONTINUE)
@@ -458,6 +486,7 @@ class Continue(Statement):
         visitor.visit_continue(self)
 
 
+@mypyc_attr(acyclic=True)
 class Discard(Statement):
     def __init__(self, span: Span) -> None:
         super().__init__(span, feature.DISCARD)
@@ -466,6 +495,7 @@ class Discard(Statement):
         visitor.visit_discard(self)
 
 
+@mypyc_attr(acyclic=True)
 class Return(Statement):
     def __init__(self, value: Expression | None, span: Span) -> None:
         super().__init__(span, feature.RETURN | (0 if value is None else _array_feature(value.type)))

@@ -90,3 +90,7 @@ class SourceError(Exception):
         self.message = message
         self.span = span
         self.code = code  # FXC's number for this message, or 0
+
+    def copy(self) -> "SourceError":
+        """To keep or raise a fault that a tree holds: a traceback would lead back to that tree."""
+        return SourceError(self.message, self.span, self.code)

@@ -1,5 +1,6 @@
 """A server's memory must not grow with the shaders that it has seen."""
 
+import contextlib
 import gc
 import itertools
 import subprocess
@@ -37,6 +38,30 @@ def test_compiling_leaves_no_more_cycles_for_a_longer_shader(shape):
             gc.enable()
 
     assert garbage_after(100) <= garbage_after(10) + 10
+
+
+@pytest.mark.parametrize(
+    "write", [translator.compile_hlsl, translator.translate_hlsl, translator.hlsl_to_glsl]
+)
+@pytest.mark.parametrize(
+    "statement",
+    ["return tex1Dlod(s, N) + noise(u);", "return (int)u & 1;", "return missing;", "return N * M;"],
+)
+def test_no_cycle_runs_through_a_tree(write, statement):
+    """The collector does not know of nodes, so it would never free one. A kept error could close a cycle."""
+    text = f"""sampler s; float u; static const float N = 2, M = N;
+        float4 f() {{ {statement} }} float4 main() : COLOR {{ return f(); }}"""
+
+    def blocks_after(count):
+        for _ in range(count):
+            with contextlib.suppress(translator.CompileError):
+                write(text, "ps_3_0")
+        gc.collect()
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = blocks_after(20)
+    assert blocks_after(50) - before < 200
 
 
 def test_freeing_a_deep_tree_writes_only_to_its_own_memory():

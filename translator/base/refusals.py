@@ -24,6 +24,9 @@ class Refusal(SourceError):
         super().__init__(message, span, code)
         self.obstacle = obstacle
 
+    def copy(self) -> SourceError:
+        return Refusal(self.obstacle, self.message, self.span, self.code)
+
 
 class Misfit(Refusal):
     """The shader needs more than this Direct3D 9 profile has. Another attempt or profile may take it."""

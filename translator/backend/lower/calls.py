@@ -64,7 +64,7 @@ def inline(lw: Lowering, node: Call) -> Value:
 def lower_function(lw: Lowering, definition: Definition) -> Value:
     """Lower a function whose parameters have been declared, and give its result."""
     if definition.function.refusal is not None:
-        raise definition.function.refusal
+        raise definition.function.refusal.copy()
     type = definition.function.return_type
     lw.inlined_depth += definition.body.depth
     if lw.inlined_depth > MAX_INLINED_DEPTH:

@@ -148,7 +148,7 @@ class GlslWriter(SourceWriter):
     def visit_evaluate(self, node: Evaluate) -> None:
         call = node.expression
         if isinstance(call, Call) and call.function.refusal is not None:
-            raise call.function.refusal
+            raise call.function.refusal.copy()
         super().visit_evaluate(node)
 
     def visit_loop(self, node: Loop) -> None:

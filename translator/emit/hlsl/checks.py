@@ -38,4 +38,4 @@ def check_source(module: Module, profile: Profile, max_steps: int, warnings: lis
         for definition in module.definitions:
             refusal = definition.function.refusal
             if isinstance(refusal, Refusal) and refusal.obstacle is Obstacle.UNSUPPORTED:
-                raise refusal from None
+                raise refusal.copy() from None

@@ -7,6 +7,7 @@ from translator.front.glsl.context import Context
 from translator.front.glsl.directives import Directives
 from translator.front.preprocess import tokens as t
 from translator.front.preprocess.tokens import Token
+from translator.front.preprocess.words import mark_keywords
 from translator.front.token_reader import TokenReader
 from tree_util.module import Buffer, Definition
 from tree_util.nodes import MAX_DEPTH, Node
@@ -40,12 +41,7 @@ class Parser(TokenReader):
         self.switch_depth = 0
 
     def mark_keywords(self) -> None:
-        keywords = k.kinds_in(self.context.version)
-        for token in self.tokens:
-            if token.kind == t.IDENTIFIER:
-                kind = keywords.get(token.text)
-                if kind is not None:
-                    token.kind = kind
+        mark_keywords(self.tokens, k.kinds_in(self.context.version))
         if self.context.is_driver:
             self._mark_added_keywords()
 

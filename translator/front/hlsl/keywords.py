@@ -97,16 +97,11 @@ _KINDS: Final[dict[str, int]] = {
         for letters in product(*zip(word, word.upper()))
     },
 }
+_KINDS_WITH_RANGES: Final = dict.fromkeys(BUFFER_TEMPLATES, TEMPLATE) | _KINDS
 
 
-def mark_keywords(tokens: list[Token], has_buffer_templates: bool) -> None:
-    for token in tokens:
-        if token.kind == IDENTIFIER:
-            kind = _KINDS.get(token.text)
-            if kind is not None:
-                token.kind = kind
-            elif has_buffer_templates and token.text in BUFFER_TEMPLATES:
-                token.kind = TEMPLATE
+def kinds_in(has_ranges: bool) -> dict[str, int]:
+    return _KINDS_WITH_RANGES if has_ranges else _KINDS
 
 
 def is_word(token: Token) -> bool:

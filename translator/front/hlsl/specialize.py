@@ -112,7 +112,7 @@ def settle_markers(module: Module, profile: Profile, context: Context) -> Module
         errors = settle(context.markers[marker], profile)
         if errors:
             refusal = Function(marker.name, VOID, [], errors[0].span, origin=Origin.GENERATED)
-            refusal.refusal = errors[0]
+            refusal.refusal = errors[0].copy()
             refusals[marker] = refusal
             definitions.append(Definition(refusal, Block([], refusal.span)))
     return _SettleMarkers(refusals).run(module.replace(definitions=definitions)) if refusals else module

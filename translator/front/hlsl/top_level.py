@@ -10,6 +10,7 @@ from translator.front.hlsl.registers import TARGET, check_buffer_registers
 from translator.front.hlsl.unit import Unit
 from translator.front.preprocess import tokens as tk
 from translator.front.preprocess.tokens import Token
+from translator.front.preprocess.words import mark_keywords
 from tree_util.module import Buffer
 from tree_util.nodes import Declare
 from tree_util.spans import SourceError, SourceMap
@@ -116,7 +117,7 @@ def parse_unit(tokens: list[Token], pragmas: Pragmas, sources: SourceMap, contex
     if context.dialect.has_ranges and context.is_compatible:
         message = "shader model 5.1 has no compatibility mode (/Gec)"
         raise SourceError(message, tokens[0].span, codes.NO_COMPATIBILITY_MODE)
-    keywords.mark_keywords(tokens, context.dialect.has_ranges)
+    mark_keywords(tokens, keywords.kinds_in(context.dialect.has_ranges))
     parser = Parser(tokens, pragmas, context)
     pragmas.apply(context)
     _file(parser)

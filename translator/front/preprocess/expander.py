@@ -4,6 +4,8 @@ Replacements wait on a stack and are read before the source. A macro is disabled
 replacement is on the stack, and a name met in that state is painted so that it never expands.
 """
 
+from mypy_extensions import i64
+
 from translator.base import codes
 from translator.base.limits import Limits
 from translator.front.preprocess import tokens as t
@@ -11,6 +13,7 @@ from translator.front.preprocess.limits import MAX_MACRO_NESTING
 from translator.front.preprocess.macros import Macro
 from translator.front.preprocess.scanner import Scanner
 from translator.front.preprocess.tokens import Token
+from translator.front.preprocess.words import Words
 from tree_util.spans import SourceError, SourceFile, Span
 
 
@@ -35,6 +38,8 @@ def _charizes(body: list[Token], position: int, parameters: dict[str, int]) -> b
 class Expander:
     def __init__(self, is_hlsl: bool, limits: Limits) -> None:
         self.macros: dict[str, Macro] = {}
+        self._defined: i64 = 0  # how many macros have been
+        self._words = Words()
         self._is_hlsl = is_hlsl  # only HLSL has `#`
         self._follows_c = False  # desktop GLSL has C's `##`, and reads `#if` as C does
         self._pending: list[_Pending] = []
@@ -51,6 +56,10 @@ class Expander:
     def _position_token(self, name: Token) -> Token:
         """The value of `__LINE__` or `__FILE__`."""
         raise NotImplementedError
+
+    def _add_macro(self, macro: Macro) -> None:
+        self.macros[macro.name] = macro
+        self._defined += 1
 
     def _count_tokens(self, count: int, span: Span) -> None:
         self._token_count += count
@@ -253,7 +262,7 @@ class Expander:
         self._count_characters(len(text), left.span)
         if text.startswith(("//", "/*")):
             return [left, right]
-        scanner = Scanner(SourceFile("", text, left.span), self._is_hlsl)
+        scanner = Scanner(SourceFile("", text, left.span), self._is_hlsl, self._words)
         pasted: list[Token] = []
         token = scanner.next_on_line()
         token.spaced = left.spaced

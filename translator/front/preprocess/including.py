@@ -35,7 +35,7 @@ class IncludingPreprocessor(Preprocessor):
         for name, value in self._defines.items():
             self._open("<command line>", f"{name} {value}".replace("\n", " ").replace("\r", " "), None)
             macro = read_macro(self._read_line())
-            self.macros[macro.name] = macro
+            self._add_macro(macro)
         self._file = main
 
     def _include(self, name: Token) -> None:

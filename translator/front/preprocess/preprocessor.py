@@ -52,7 +52,7 @@ class Preprocessor(Expander):
         self.directives: list[Directive] = []
         self.warnings: list[SourceError] = []
         self._sources = sources
-        self._file = OpenFile(Scanner(SourceFile("", "", 0), is_hlsl), None, "")
+        self._file = OpenFile(Scanner(SourceFile("", "", 0), is_hlsl, self._words), None, "")
         for name in ("__LINE__", "__FILE__"):
             self._predefine(name, "").is_positional = True
 
@@ -73,7 +73,7 @@ class Preprocessor(Expander):
             if not self._pending:  # most tokens need nothing done to them
                 file = self._file
                 count = file.scanner.read_plain(
-                    self.tokens, self.macros, self._max_tokens - self._token_count
+                    self.tokens, self.macros, self._defined, self._max_tokens - self._token_count
                 )
                 self._token_count += count
                 if not file.conditionals:
@@ -107,7 +107,7 @@ class Preprocessor(Expander):
     def _predefine(self, name: str, number: str) -> Macro:
         macro = Macro(name, None, [Token(t.NUMBER, number, NO_SPAN)] if number else [])
         macro.is_predefined = True
-        self.macros[name] = macro
+        self._add_macro(macro)
         return macro
 
     def _open(self, name: str, text: str, parent: OpenFile | None) -> None:
@@ -119,7 +119,7 @@ class Preprocessor(Expander):
         # UTF-16 misread as UTF-8 has an undecodable byte order mark, and a null by each ASCII character.
         if "\0" in text[:4].removeprefix("\ufffd\ufffd")[:2]:
             raise SourceError("this file is UTF-16; save it as UTF-8", file.start)
-        self._file = OpenFile(Scanner(file, self._is_hlsl), parent, text)
+        self._file = OpenFile(Scanner(file, self._is_hlsl, self._words), parent, text)
 
     def _next_from_source(self) -> Token:
         while True:
@@ -205,7 +205,7 @@ class Preprocessor(Expander):
         if earlier is not None and not earlier.is_same_as(macro):
             message = f"the macro '{macro.name}' is already defined as something else"
             self._tolerate_with_warning(SourceError(message, line[0].span, codes.MACRO_REDEFINED))
-        self.macros[macro.name] = macro
+        self._add_macro(macro)
 
     def _macro_name(self, line: list[Token]) -> Token:
         if line[0].kind != t.IDENTIFIER:

@@ -1,6 +1,6 @@
 """Splits one file into tokens, and skips the text that a false `#if` guards without making any.
 
-The loops read one character code at a time, which mypyc compiles to a plain memory access.
+The loops read one byte at a time, which mypyc compiles to a plain memory access.
 """
 
 from bisect import bisect_right
@@ -8,11 +8,12 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from translator.base import codes
+from translator.base.codes import UNTERMINATED_COMMENT, UNTERMINATED_STRING
 from translator.front.preprocess import tokens as t
 from translator.front.preprocess.limits import MAX_TOKEN_LENGTH
 from translator.front.preprocess.macros import Macro
-from translator.front.preprocess.tokens import Token
+from translator.front.preprocess.tokens import Token, Word
+from translator.front.preprocess.words import FIRST_LETTER, NAME_CODES, Words
 from tree_util.spans import NO_SPAN, SourceError, SourceFile, Span
 
 _NUL: Final = 0
@@ -29,8 +30,8 @@ _MINUS: Final = 45
 _DOT: Final = 46
 _SLASH: Final = 47
 _EQUALS: Final = 61
+_QUESTION: Final = 63
 _BACKSLASH: Final = 92
-_UNDERSCORE: Final = 95
 
 
 def _kinds_by_first_character(second: str) -> bytes:
@@ -45,6 +46,8 @@ def _kinds_by_first_character(second: str) -> bytes:
 _SINGLE: Final = _kinds_by_first_character("")
 _DOUBLED: Final = _kinds_by_first_character(".")
 _WITH_EQUALS: Final = _kinds_by_first_character("=")
+# The kinds of the characters that are always a whole token, and otherwise 0.
+_ALONE: Final = bytes([_SINGLE[code] if chr(code) in "()[]{},;" else 0 for code in range(128)])
 
 
 def _is_digit(code: i64) -> bool:
@@ -52,16 +55,23 @@ def _is_digit(code: i64) -> bool:
 
 
 def _is_letter(code: i64) -> bool:
-    return 97 <= code | 32 <= 122 or code == _UNDERSCORE
+    return NAME_CODES[code] >= FIRST_LETTER
+
+
+def _codes_of(text: str) -> bytes:
+    """A byte for each character, which is a question mark for one outside ASCII."""
+    return text.encode("ascii", "replace")
 
 
 class Scanner:
-    def __init__(self, file: SourceFile, is_hlsl: bool) -> None:
+    def __init__(self, file: SourceFile, is_hlsl: bool, words: Words) -> None:
         self.file = file
         self.starts_line = True  # whether the token that `next` gave last is the first on its line
         self.max_token_length: i64 = MAX_TOKEN_LENGTH
         self._is_hlsl = is_hlsl
         self._text = file.text + "\n\n"  # so that looking ahead needs no test for the end
+        self._codes = _codes_of(self._text)
+        self._words = words
         self._end: i64 = len(file.text)
         self._position: i64 = 0
         self._first: i64 = file.start  # the span of position 0
@@ -80,6 +90,7 @@ class Scanner:
             offset += len(piece)
             self._splices.append(offset)
         self._text = self.file.text[: self._position] + "".join(pieces) + "\n\n"
+        self._codes = _codes_of(self._text)
         self._end = len(self._text) - 2
 
     def next(self) -> Token:
@@ -87,7 +98,7 @@ class Scanner:
         while True:
             before = self._position
             start = self._skip_blanks(before)
-            code: i64 = ord(self._text[start])
+            code: i64 = self._codes[start]
             if start >= self._end or (code == _NUL and self._is_hlsl):  # FXC stops at a null as well
                 self._position = start
                 return Token(t.END, "", self._span(self._end))
@@ -103,33 +114,47 @@ class Scanner:
         is_cut = self._position < self._end and self._text[self._position :].strip("\0\x1a \t\n") != ""
         return self._span(self._position) if is_cut else NO_SPAN
 
-    def read_plain(self, tokens: list[Token], macros: dict[str, Macro], most: i64) -> int:
-        """Add what `next` would give, up to a `#`, a macro's name or the end. Gives their count."""
-        text = self._text
+    def read_plain(self, tokens: list[Token], macros: dict[str, Macro], defined: i64, most: i64) -> int:
+        """Add what `next` would give, up to a `#`, a macro's name or the end. Gives their count.
+
+        `defined` grows with each macro that is defined.
+        """
+        codes = self._codes
         position = self._position
         starts_line = self._at_line_start
         count: i64 = 0
         while count < most:
             start = position
-            code: i64 = ord(text[start])
+            code: i64 = codes[start]
             while code == _SPACE or code == _TAB:
                 start += 1
-                code = ord(text[start])
+                code = codes[start]
             if code == _SLASH:
                 start = self._skip_blanks(start)
-                code = ord(text[start])
+                code = codes[start]
             if code == _NEWLINE and start < self._end:
                 position = start + 1
                 starts_line = True
                 continue
             if code < _SPACE or code == _HASH:
                 break
-            token = self._token(start, starts_line or start > position)
-            if token.kind == t.IDENTIFIER and token.text in macros:
-                break
-            tokens.append(token)
+            spaced = starts_line or start > position
+            kind: i64 = _ALONE[code]
+            if kind != 0:
+                tokens.append(Token(kind, t.PUNCTUATORS[kind - t.LEFT_PAREN], self._span(start), spaced))
+                position = start + 1
+            elif _is_letter(code):
+                word = self._words.read(self._text, codes, start)
+                if word.plain_at != defined:
+                    if word.text in macros:
+                        break
+                    word.plain_at = defined
+                tokens.append(self._name(word, start, spaced))
+                position = self._position
+            else:
+                tokens.append(self._token(start, spaced))
+                position = self._position
             count += 1
-            position = self._position
             starts_line = False
         self._position = position
         self._at_line_start = starts_line
@@ -139,19 +164,19 @@ class Scanner:
         """The next token of this line; END once the line has no more."""
         before = self._position
         start = self._skip_blanks(before)
-        if ord(self._text[start]) == _NEWLINE:
+        if self._codes[start] == _NEWLINE:
             self._position = start
             return Token(t.END, "", self._span(start))
         return self._token(start, start > before)
 
     def rest_of_line(self) -> str:
         """The text up to the line's end or a comment, which need not be made of tokens."""
-        text = self._text
+        codes = self._codes
         start = end = self._skip_blanks(self._position)
-        while ord(text[end]) != _NEWLINE and not self._starts_comment(end):
+        while codes[end] != _NEWLINE and not self._starts_comment(end):
             end += 1
         self._position = end
-        return text[start:end].rstrip()
+        return self._text[start:end].rstrip()
 
     def header_name(self) -> str:
         """The `"name"` or `<name>` that comes next on this line, or an empty string."""
@@ -166,16 +191,16 @@ class Scanner:
 
     def skip_to_directive(self) -> bool:
         """Move past the `#` of the next directive. False if the file has no more."""
-        text = self._text
+        codes = self._codes
         end = self._end
         position = self._position
         while position < end:
-            code: i64 = ord(text[position])
+            code: i64 = codes[position]
             if code > _SLASH or code == _SPACE:
                 position += 1
             elif code == _NEWLINE:
                 position = self._skip_blanks(position + 1)
-                if ord(text[position]) == _HASH:
+                if codes[position] == _HASH:
                     self._position = position + 1
                     return True
             elif code == _SLASH and self._starts_comment(position):
@@ -193,13 +218,13 @@ class Scanner:
 
     def _skip_quoted(self, start: i64, quote: i64) -> i64:
         """Skipped text is often prose, so a quote that is left open is no error here."""
-        text = self._text
+        codes = self._codes
         if quote == _APOSTROPHE:
-            end = start + (3 if ord(text[start + 1]) == _BACKSLASH else 2)
-            is_closed = ord(text[end]) == _APOSTROPHE and ord(text[end - 1]) != _NEWLINE
+            end = start + (3 if codes[start + 1] == _BACKSLASH else 2)
+            is_closed = codes[end] == _APOSTROPHE and codes[end - 1] != _NEWLINE
             return end + 1 if is_closed else start + 1
         end = self._closing_quote(start, quote)
-        return end + int(ord(text[end]) == _QUOTE)
+        return end + int(codes[end] == _QUOTE)
 
     def line_for(self, token: Token) -> int:
         """The line that the token is written on. For one out of a macro's body, the line being read."""
@@ -218,55 +243,60 @@ class Scanner:
         return self._first + position
 
     def _starts_comment(self, position: i64) -> bool:
-        following = ord(self._text[position + 1])
-        return ord(self._text[position]) == _SLASH and (following == _SLASH or following == _STAR)
+        following = self._codes[position + 1]
+        return self._codes[position] == _SLASH and (following == _SLASH or following == _STAR)
 
     def _skip_blanks(self, position: i64) -> i64:
         """Skip spaces and comments, up to a token or a line break."""
-        text = self._text
+        codes = self._codes
         while True:
-            code: i64 = ord(text[position])
+            code: i64 = codes[position]
             if code == _SPACE or (_TAB <= code <= _FORM_FEED and code != _NEWLINE):
                 position += 1
             elif code != _SLASH or not self._starts_comment(position):
                 return position
-            elif ord(text[position + 1]) == _SLASH:
-                return text.find("\n", position)
+            elif codes[position + 1] == _SLASH:
+                return self._text.find("\n", position)
             else:
-                close = text.find("*/", position + 2)
+                close = self._text.find("*/", position + 2)
                 if close < 0:
                     raise SourceError(
-                        "this comment has no closing '*/'", self._span(position), codes.UNTERMINATED_COMMENT
+                        "this comment has no closing '*/'", self._span(position), UNTERMINATED_COMMENT
                     )
                 position = close + 2
 
     def _token(self, start: i64, spaced: bool) -> Token:
-        text = self._text
-        code: i64 = ord(text[start])
-        end = start + 1
-        following: i64 = ord(text[end])
-        if code < 128 and code != _DOT and _SINGLE[code] != t.OTHER:
-            return self._punctuator(start, code, following, spaced)
+        codes = self._codes
+        code: i64 = codes[start]
         if _is_letter(code):
-            while 97 <= following | 32 <= 122 or 48 <= following <= 57 or following == _UNDERSCORE:
-                end += 1
-                following = ord(text[end])
-            kind = t.IDENTIFIER
-        elif _is_digit(code) or (code == _DOT and _is_digit(following)):
+            return self._name(self._words.read(self._text, codes, start), start, spaced)
+        end = start + 1
+        following: i64 = codes[end]
+        kind = t.OTHER
+        if _is_digit(code) or (code == _DOT and _is_digit(following)):
             end = self._number_end(start)
             kind = t.NUMBER
-        elif code == _DOT:
+        elif _SINGLE[code] != t.OTHER and (code != _QUESTION or self._text[start] == "?"):
             return self._punctuator(start, code, following, spaced)
         elif self._is_hlsl and (code == _QUOTE or code == _APOSTROPHE):
             end = self._quoted_end(start, code)
             kind = t.OTHER if end == start + 1 else t.STRING if code == _QUOTE else t.CHARACTER
-        else:
-            kind = t.OTHER
         if end - start > self.max_token_length and kind != t.STRING:
-            message = f"{t.quoted(text[start:end])} is longer than {self.max_token_length:,} characters"
-            raise SourceError(message, self._span(start))
+            raise self._too_long(start, end)
         self._position = end
-        return Token(kind, text[start:end], self._span(start), spaced)
+        return Token(kind, self._text[start:end], self._span(start), spaced)
+
+    def _name(self, word: Word, start: i64, spaced: bool) -> Token:
+        if word.length > self.max_token_length:
+            raise self._too_long(start, start + word.length)
+        self._position = start + word.length
+        token = Token(t.IDENTIFIER, word.text, self._span(start), spaced)
+        token.word = word
+        return token
+
+    def _too_long(self, start: i64, end: i64) -> SourceError:
+        message = f"{t.quoted(self._text[start:end])} is longer than {self.max_token_length:,} characters"
+        return SourceError(message, self._span(start))
 
     def _punctuator(self, start: i64, code: i64, following: i64, spaced: bool) -> Token:
         kind = t.OTHER
@@ -277,7 +307,7 @@ class Scanner:
             kind = _DOUBLED[code]
             if kind == (t.XOR if self._is_hlsl else t.SCOPE):
                 kind = t.OTHER
-            elif (kind == t.SHIFT_LEFT or kind == t.SHIFT_RIGHT) and ord(self._text[end]) == _EQUALS:
+            elif (kind == t.SHIFT_LEFT or kind == t.SHIFT_RIGHT) and self._codes[end] == _EQUALS:
                 kind = t.SHIFT_LEFT_ASSIGN if kind == t.SHIFT_LEFT else t.SHIFT_RIGHT_ASSIGN
                 end += 1
         if kind == t.OTHER:
@@ -287,24 +317,24 @@ class Scanner:
         return Token(kind, t.PUNCTUATORS[kind - t.LEFT_PAREN], self._span(start), spaced)
 
     def _number_end(self, start: i64) -> i64:
-        text = self._text
-        is_hexadecimal = ord(text[start + 1]) | 32 == ord("x")
+        codes = self._codes
+        is_hexadecimal = codes[start + 1] | 32 == ord("x")
         only_digits = True
         end = start
         while True:
-            code: i64 = ord(text[end])
-            if code == _DOT and only_digits and _is_digit(ord(text[end + 1])):
+            code: i64 = codes[end]
+            if code == _DOT and only_digits and _is_digit(codes[end + 1]):
                 pass  # a plain fraction, spared the tests below
             elif code == _DOT:
                 # In HLSL a number can take a swizzle: `1.xxx`, `0.5.rr`.
-                if self._is_hlsl and (not only_digits or text[end + 1] in "xyzwrgba"):
+                if self._is_hlsl and (not only_digits or self._text[end + 1] in "xyzwrgba"):
                     return end
-                if not only_digits and text[end + 1] in "xrs":  # as in GLSL 4.20: `0.5.xx`
+                if not only_digits and self._text[end + 1] in "xrs":  # as in GLSL 4.20: `0.5.xx`
                     return end
-                if self._is_hlsl and text.startswith(("#INF", "#IND", "#QNAN", "#SNAN"), end + 1):
+                if self._is_hlsl and self._text.startswith(("#INF", "#IND", "#QNAN", "#SNAN"), end + 1):
                     end += 1
             elif code == _PLUS or code == _MINUS:
-                if is_hexadecimal or ord(text[end - 1]) | 32 != ord("e"):
+                if is_hexadecimal or codes[end - 1] | 32 != ord("e"):
                     return end
             elif not _is_digit(code) and not _is_letter(code):
                 return end
@@ -314,18 +344,16 @@ class Scanner:
     def _quoted_end(self, start: i64, quote: i64) -> i64:
         """Where a string or character ends. A lone apostrophe is a token by itself."""
         end = self._closing_quote(start, quote)
-        if ord(self._text[end]) == quote:
+        if self._codes[end] == quote:
             return end + 1
         if quote == _QUOTE:
-            raise SourceError(
-                "this string has no closing quote", self._span(start), codes.UNTERMINATED_STRING
-            )
+            raise SourceError("this string has no closing quote", self._span(start), UNTERMINATED_STRING)
         return start + 1
 
     def _closing_quote(self, start: i64, quote: i64) -> i64:
         """Its position, or that at which the search gave up."""
-        text = self._text
+        codes = self._codes
         end = start + 1
-        while ord(text[end]) != _NEWLINE and ord(text[end]) != quote and (quote == _QUOTE or end < start + 5):
-            end += 2 if ord(text[end]) == _BACKSLASH else 1
+        while codes[end] != _NEWLINE and codes[end] != quote and (quote == _QUOTE or end < start + 5):
+            end += 2 if codes[end] == _BACKSLASH else 1
         return end

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from translator.base import codes
 from tree_util.spans import SourceError, Span
@@ -81,6 +81,20 @@ _ESCAPES: Final = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
 _NUMERIC_ESCAPE: Final = r"\\(x[0-9a-fA-F]+|[0-7]+)"
 
 
+@mypyc_attr(acyclic=True)
+class Word:
+    """A name, which its tokens share. See `words.py`."""
+
+    def __init__(self, text: str, key: i64) -> None:
+        self.text = text
+        self.key = key
+        self.length: i64 = len(text)
+        self.plain_at: i64 = -1  # it named no macro when this many had been defined
+        self.keywords: dict[str, int] | None = None  # the table that gave `kind`
+        self.kind = IDENTIFIER
+
+
+@mypyc_attr(acyclic=True)
 class Token:
     """No token appears twice in the preprocessor's output, so a parser may change `kind`."""
 
@@ -90,6 +104,7 @@ class Token:
         self.span = span  # for a token from a macro's body, that of the macro's use
         self.spaced = spaced  # white space comes before it
         self.painted = False  # it names a macro, but arose inside that macro and never expands
+        self.word: Word | None = None  # of most identifiers
 
     def __repr__(self) -> str:
         return f"<token {self.text}>"
