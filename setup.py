@@ -46,6 +46,22 @@ COLD = """
     translator/backend/sm2/preshader  translator/backend/sm4/{doubles,hull_encoder}
     translator/gl_on_d3d/{geometry_entry,memory*,tessellation_entries,vulkan_reflection}
 """
+# Where two thirds of the time goes. Level 2 takes the C compiler twice as long, so only these get it. Each
+# is one file of C, so that its modules' small functions are inlined into each other.
+HOTTEST = {
+    "front": """
+        tree_util/{build,nodes,symbols,types,walk}  translator/front/token_reader
+        translator/front/preprocess/{expander,preprocessor,scanner,tokens,words}
+        translator/front/glsl/{calls,context,expressions,operators,scopes,specifiers,state}
+        translator/front/hlsl/{declarators,expressions,names,parser,scopes,type_syntax}
+    """,
+    "back": """
+        translator/backend/ir/{builder,homes,lane_index,lanes,nodes,simplify}
+        translator/backend/lower/{expressions,state,variables}  translator/backend/sm4/{encoder,operands}
+        translator/backend/passes/{allocation,intervals,liveness,packing,scheduling,slotting,vectorising}
+        translator/formats/dxbc/checksum
+    """,
+}
 
 
 def find_modules(patterns: str) -> set[str]:
@@ -109,11 +125,15 @@ def bundle_modules(library: Extension) -> None:
     for module in modules:
         module.write_text(free_acyclic_objects_at_once(module.read_text("utf-8")), "utf-8")
     preamble = leave_glue_unoptimised(modules[0].parent)
-    count = 2 * JOBS
-    for number in range(count):
-        bundle = modules[0].with_name(f"bundle_{number}.c")
-        includes = [f'#include "{module.name}"\n' for module in modules[number::count]]
-        bundle.write_text(preamble + "".join(includes))
+    bundles: dict[str, list[Path]] = {}
+    for name, patterns in HOTTEST.items():
+        files = {f"__native_{path[:-3].replace('/', '___')}.c" for path in find_modules(patterns)}
+        bundles[f"hottest_{name}"] = [module for module in modules if module.name in files]
+    others = [module for module in modules if not any(module in bundle for bundle in bundles.values())]
+    bundles = {f"bundle_{number}": others[number::JOBS] for number in range(JOBS)} | bundles
+    for name, members in bundles.items():
+        bundle = modules[0].with_name(f"{name}.c")
+        bundle.write_text(preamble + "".join([f'#include "{module.name}"\n' for module in members]))
         library.sources.append(str(bundle))
 
 
@@ -124,8 +144,12 @@ class BuildInParallel(build_ext):
         compile_in_turn = self.compiler.compile
         with ThreadPoolExecutor(JOBS) as pool:
 
-            def compile_at_once(sources: list[str], **options: Any) -> list[str]:
-                return list(pool.map(lambda source: compile_in_turn([source], **options)[0], sources))
+            def compile_at_once(sources: list[str], extra_postargs: list[str], **options: Any) -> list[str]:
+                def compile_one(source: str) -> str:
+                    flags = extra_postargs + self.flags_for(Path(source).name)
+                    return compile_in_turn([source], extra_postargs=flags, **options)[0]
+
+                return list(pool.map(compile_one, sources))
 
             self.compiler.compile = compile_at_once
             self.parallel = JOBS
@@ -138,6 +162,11 @@ class BuildInParallel(build_ext):
                 for extension in self.extensions:
                     Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
                 self.extensions = []
+
+    def flags_for(self, name: str) -> list[str]:
+        if self.compiler.compiler_type != "unix" or not name.startswith(("hottest_", "bundle_")):
+            return []
+        return ["-O2"] * name.startswith("hottest_") + ["-fno-plt"] * (sys.platform == "linux")
 
     def precompile_python_header(self) -> None:
         """Each module has a stub of a few lines, for which GCC would otherwise parse that header again."""
@@ -157,7 +186,7 @@ def generate_extensions() -> list[Extension]:
 
     extensions = mypycify(
         ["--config-file=", "--strict", "--follow-imports=silent", *compiled_sources()],
-        opt_level="1",  # level 2 takes the C compiler over twice as long, for code about 3% faster
+        opt_level="1",
         debug_level="0",
         multi_file=True,
         group_name=GROUP,

@@ -13,7 +13,7 @@ from __future__ import annotations
 from enum import Enum
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from tree_util import features as feature
 from tree_util import opcodes as op
@@ -31,8 +31,8 @@ MAX_DEPTH: Final = 600
 class Node:
     def __init__(self, span: Span, features: int) -> None:
         self.span = span
-        self.features = features  # of the whole subtree; see `features.py`
-        self.depth = 1  # of the whole subtree
+        self.features: i64 = features  # of the whole subtree; see `features.py`
+        self.depth: i64 = 1  # of the whole subtree
 
     def accept(self, visitor: Visitor) -> None:
         raise NotImplementedError

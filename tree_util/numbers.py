@@ -16,6 +16,7 @@ SIGN_BIT: Final = 0x80000000
 
 _FLOAT_OVERFLOW: Final = 3.4028235677973366e38  # halfway from the largest float to 2**128
 _LEAST_NORMAL: Final = 1.1754943508222875e-38
+_UNITS: Final = [2.0 ** (exponent - 150) for exponent in range(0xFF)]  # of the last place
 _HALF_OVERFLOW: Final = 65520.0
 _FLOAT: Final = Struct("<f")
 _UINT: Final = Struct("<I")
@@ -62,6 +63,10 @@ def float_to_bits(value: float) -> int:
 
 
 def bits_to_float(bits: int) -> float:
+    exponent = bits >> 23 & 0xFF
+    if 0 < exponent < 0xFF:  # compiled, this is far quicker than unpacking
+        size = (bits & _PAYLOAD | 1 << 23) * _UNITS[exponent]
+        return -size if bits & SIGN_BIT else size
     value: float = _FLOAT.unpack(_UINT.pack(bits & WORD))[0]
     if math.isnan(value):
         wide = (bits & SIGN_BIT) << 32 | 0x7FF << 52 | (bits & _PAYLOAD) << _PAYLOAD_SHIFT

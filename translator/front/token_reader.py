@@ -10,7 +10,7 @@ from tree_util.spans import SourceError
 class TokenReader:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens  # the last is END, which is never passed
-        self.position = 0
+        self.position: i64 = 0
         self.token = tokens[0]  # the one at `position`
         self._last: i64 = len(tokens) - 1
 
@@ -21,14 +21,14 @@ class TokenReader:
     def advance(self) -> Token:
         """Step over the current token, and give it."""
         token = self.token
-        position: i64 = self.position + 1
+        position = self.position + 1
         if position <= self._last:
             self.position = position
             self.token = self.tokens[position]
         return token
 
     def peek(self, distance: int = 1) -> Token:
-        return self.tokens[min(i64(self.position + distance), self._last)]
+        return self.tokens[min(self.position + distance, self._last)]
 
     def accept(self, kind: int) -> bool:
         if self.token.kind != kind:

@@ -46,8 +46,8 @@ class Lane:
         self.sources = NO_LANES  # of a PHI: its value on each incoming edge
         self.precision = 0  # the least that it may be held in; see `abi/precisions.py`
         self.is_exact = False  # a `precise` value depends on it; set by `mark_exact`
-        self.uses = 0  # by live code; set by liveness
-        self.addend_uses = 0  # those of them that are additions
+        self.uses: i64 = 0  # by live code; set by liveness
+        self.addend_uses: i64 = 0  # those of them that are additions
         self.slot: Slot | None = None  # set by slotting, unless it is written to an output
 
     @property
@@ -213,7 +213,7 @@ class Instruction:
         self.is_static = False  # an IF that reads a Direct3D 9 `b` register
         self.saturates = False
         self.is_live = False
-        self.position = 0  # in the finished code
+        self.position: i64 = 0  # in the finished code
         self.end = 0  # the position after an IF's or LOOP's blocks
 
     @property
@@ -285,8 +285,8 @@ class Slot:
         self.guests = NO_LANES  # the other lanes, which coalescing brings
         self.group = group
         self.tenants = _NO_TENANTS  # one for each lane, if those are phis or their sources
-        self.start = 0  # the positions of its first write and last read
-        self.end = 0
+        self.start: i64 = 0  # the positions of its first write and last read
+        self.end: i64 = 0
         self.component = 0  # set by allocation
         self.mate: Slot | None = None  # holds the other word of a double; the two take xy or zw
         self.is_high = False  # of those two words

@@ -267,8 +267,8 @@ class Flow:
         state = self.state
         vector = -1
         for cell in cells:
-            if state.vectors[cell] != vector:
-                vector = state.vectors[cell]
+            if state.vector_of(cell) != vector:
+                vector = state.vector_of(cell)
                 self.b.start_vector()
                 self.b.compute_in(state.precisions.get(cell, FULL))
             before = state.lanes[cell]
@@ -316,8 +316,8 @@ class Flow:
         for i in range(len(cells)):
             sources = [edge[i] for edge in edges]
             kind = self._first_defined(sources).result_kind
-            if self.state.vectors[cells[i]] != vector:
-                vector = self.state.vectors[cells[i]]
+            if self.state.vector_of(cells[i]) != vector:
+                vector = self.state.vector_of(cells[i])
                 instruction = self.b.append(ir.PHI, kind)
                 instruction.control = control
             phi = Lane(ir.PHI, kind, self.b.shader.new_number())

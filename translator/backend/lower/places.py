@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from mypy_extensions import mypyc_attr
+
 from translator.backend.abi import packing, registers
 from translator.backend.abi.interface import BufferMember, Resource
 from translator.backend.ir.builder import Builder
@@ -28,6 +30,7 @@ class Choice:
         self.offsets = offsets  # of each component
 
 
+@mypyc_attr(acyclic=True)
 class Place:
     def __init__(self, space: Space, type: Type, offset: int) -> None:
         self.space = space

@@ -15,7 +15,7 @@ class Mark:
 class State:
     def __init__(self) -> None:
         self.lanes: list[Lane] = []
-        self.vectors: list[int] = []  # for each cell, the first cell of its vector
+        self._components: list[int] = []  # each cell's place in its vector
         self.precisions: dict[int, int] = {}  # of the cells whose type has a minimum one
         self.unset: set[Lane] = set()  # what cells hold until they are first written
         self.has_read_unset = False
@@ -25,10 +25,16 @@ class State:
     def allocate(self, value: Value, width: int = 4) -> int:
         """New cells that hold `value`, in vectors of `width`. Gives the first."""
         first = len(self.lanes)
-        self.lanes += value
-        for i in range(len(value)):
-            self.vectors.append(first + i - i % width)
+        component = 0
+        for lane in value:
+            self.lanes.append(lane)
+            self._components.append(component)
+            component = component + 1 if component + 1 < width else 0
         return first
+
+    def vector_of(self, cell: int) -> int:
+        """The first cell of its vector."""
+        return cell - self._components[cell]
 
     def read(self, first: int, count: int) -> Value:
         value = self.lanes[first : first + count]

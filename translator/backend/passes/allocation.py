@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from translator.backend.ir.nodes import Group, ShaderIR, Slot
 
 # Every group tries this many registers from the first. Past them it tries a few in rotation, which
@@ -51,18 +53,21 @@ class _RegisterFile:
     def place(self, group: Group) -> None:
         for slot in group.slots:
             wished = slot.twin or slot.neighbour
-            register = -1 if wished is None else wished.group.register
+            register: i64 = -1 if wished is None else wished.group.register
             if register >= 0 and self._grants_wishes and self._fit(group, register, 0, 0, True):
                 return
-        start, end = group.slots[0].start, group.slots[0].end  # while all its slots are in use
+        start: i64 = group.slots[0].start  # while all its slots are in use
+        end: i64 = group.slots[0].end
         for slot in group.slots:
             start, end = max(start, slot.start), min(end, slot.end)
-        room = 4 - len(group.slots)
-        for register in range(min(self.count, _ALWAYS_TRIED)):
+        room: i64 = 4 - len(group.slots)
+        last = self._last
+        for register in range(i64(min(self.count, _ALWAYS_TRIED))):
             # Most registers are plainly too full, which the last slot in each component shows.
-            taken = count = 0
-            for component in range(4):
-                holder = self._last[4 * register + component]
+            taken: i64 = 0
+            count: i64 = 0
+            for component in range(i64(4)):
+                holder = last[4 * register + component]
                 if holder is not None and holder.end > start and holder.start < end:
                     taken |= 1 << component
                     count += 1
@@ -78,14 +83,14 @@ class _RegisterFile:
         self._last += [None, None, None, None]
         self._fit(group, self.count - 1, 0, 0, False)
 
-    def _fit(self, group: Group, register: int, first: int, taken: int, keeps_twins: bool) -> bool:
+    def _fit(self, group: Group, register: i64, first: i64, taken: i64, keeps_twins: bool) -> bool:
         """Place the group's slots from `first` on, outside the components in the mask `taken`."""
         if first == len(group.slots):
             group.register = register
             return True
         slot = group.slots[first]
         twin = slot.twin if keeps_twins else None
-        for component in range(4):
+        for component in range(i64(4)):
             if twin is not None and twin.group.register == register and twin.component != component:
                 continue
             if taken >> component & 1 or (slot.mate is not None and not _suits_mate(slot, component, first)):

@@ -9,6 +9,8 @@ After:   r0.xy = rsqrt r1.xy;  r2.xyz = mul v0, r0.x;  o0.xy = mul v1.xy, (2, 1)
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from translator.backend.ir import opcodes as ir
 from translator.backend.ir.homes import (
     IMMEDIATE,
@@ -40,6 +42,7 @@ def pack(shader: ShaderIR, target: Target) -> None:
         _Packer(shader, target, shader.body).run()
 
 
+@mypyc_attr(acyclic=True)
 class _Form:
     """One way to read an instruction: which of its operands go first, second and third."""
 
@@ -286,7 +289,8 @@ class _Packer:
             return True
         ahead: list[Instruction] = []
         behind = [earlier]
-        for instruction in code[first + 1 : last + 1]:
+        for position in range(first + 1, last + 1):
+            instruction = code[position]
             if not _reads_any(instruction, behind):
                 ahead.append(instruction)
             elif is_movable(instruction) and not (instruction.resources and self._target.has_phases):
@@ -301,6 +305,7 @@ class _Packer:
         return True
 
 
+@mypyc_attr(acyclic=True)
 class _Sharing:
     """The groups that must become one, so that two instructions have the same registers."""
 
@@ -322,8 +327,8 @@ class _Sharing:
             return False
         union = [first.group, second.group]
         for i in range(len(self._unions) - 1, -1, -1):
-            if first.group in self._unions[i] or second.group in self._unions[i]:
-                union += [group for group in self._unions.pop(i) if group not in union]
+            if _holds(self._unions[i], first.group) or _holds(self._unions[i], second.group):
+                union += [group for group in self._unions.pop(i) if not _holds(union, group)]
         self._unions.append(union)
         size = 0
         for group in union:
@@ -332,8 +337,16 @@ class _Sharing:
 
     def apply(self) -> None:
         for union in self._unions:
-            for group in union[1:]:
-                union[0].absorb(group)
+            for i in range(1, len(union)):
+                union[0].absorb(union[i])
+
+
+def _holds(union: list[Group], group: Group) -> bool:
+    """Compiled, `in` takes ten times as long."""
+    for each in union:
+        if each is group:
+            return True
+    return False
 
 
 def _shape_of(lane: Lane, position: int) -> int:
@@ -375,9 +388,20 @@ def _is_finite(lane: Lane) -> bool:
 
 
 def _reads_any(instruction: Instruction, producers: list[Instruction]) -> bool:
-    for lane in instruction.source_lanes():
-        if lane.producer in producers:
-            return True
+    if instruction.opcode.per_component:  # spared the list that `source_lanes` builds
+        for lane in instruction.lanes:
+            if _is_from(lane.a, producers) or _is_from(lane.b, producers) or _is_from(lane.c, producers):
+                return True
+        return False
+    return any([_is_from(lane, producers) for lane in instruction.source_lanes()])
+
+
+def _is_from(lane: Lane | None, producers: list[Instruction]) -> bool:
+    producer = None if lane is None else lane.producer
+    if producer is not None:
+        for each in producers:
+            if each is producer:
+                return True
     return False
 
 

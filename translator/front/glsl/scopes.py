@@ -1,11 +1,14 @@
 """The symbol table. One dictionary holds the innermost meaning of each name, so a look-up is one probe."""
 
+from mypy_extensions import mypyc_attr
+
 from tree_util.qualifiers import Precision
 from tree_util.spans import Span
 from tree_util.symbols import Function, Variable
 from tree_util.types import Type
 
 
+@mypyc_attr(acyclic=True)
 class Binding:
     """What a name means: a variable, a struct or functions. With none of them, it names a block."""
 
@@ -19,6 +22,7 @@ class Binding:
         self.hidden: Binding | None = None  # what the name means outside that scope
 
 
+@mypyc_attr(acyclic=True)
 class _Scope:
     def __init__(self, first: int, precisions: dict[Type, Precision]) -> None:
         self.first = first  # its first binding's position among all that are open

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from translator.front.glsl import implicit_arrays, layouts, limits
 from translator.front.glsl import interface_features as f
 from translator.front.glsl import keywords as k
@@ -35,6 +37,7 @@ _REPEATED_IDS: Final = v.Feature(
 _INHERITED: Final = ("order", "align", "stream", "xfb_buffer")  # what a block's layout gives its members
 
 
+@mypyc_attr(acyclic=True)
 class Specifier:
     """The qualifiers and the type, as written."""
 

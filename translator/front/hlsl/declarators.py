@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from translator.base import codes
 from tree_util.qualifiers import NO_QUALIFIERS, Qualifiers, Reservation
 from tree_util.spans import SourceError, Span
@@ -61,6 +63,7 @@ _CONFLICTS: Final = (
 )
 
 
+@mypyc_attr(acyclic=True)
 class Specifier:
     """The modifiers and type that start a declaration, shared by all its names."""
 
@@ -99,6 +102,7 @@ class Specifier:
                 )
 
 
+@mypyc_attr(acyclic=True)
 class Declarator:
     """One declared name, and what follows it up to the initialiser."""
 

@@ -61,8 +61,8 @@ class Pragmas:
                 self._actions[int(token.text)] = action
 
     def order_at(self, position: int) -> str:
-        if position >= self._positions[-1]:
-            return self._orders[-1]
+        if len(self._orders) == 1:
+            return self._orders[0]
         return self._orders[bisect_right(self._positions, position) - 1]
 
     def is_order_set(self, position: int) -> bool:

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from translator.base import codes
 from translator.front.preprocess import tokens as t
 from translator.front.preprocess.tokens import Token
@@ -17,6 +19,7 @@ FXC_MACROS: Final = {
 }
 
 
+@mypyc_attr(acyclic=True)
 class Macro:
     def __init__(self, name: str, parameters: dict[str, int] | None, body: list[Token]) -> None:
         self.name = name

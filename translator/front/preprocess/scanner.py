@@ -119,7 +119,7 @@ class Scanner:
 
         `defined` grows with each macro that is defined.
         """
-        codes = self._codes
+        codes, alone, name_codes = self._codes, _ALONE, NAME_CODES
         position = self._position
         starts_line = self._at_line_start
         count: i64 = 0
@@ -139,11 +139,11 @@ class Scanner:
             if code < _SPACE or code == _HASH:
                 break
             spaced = starts_line or start > position
-            kind: i64 = _ALONE[code]
+            kind: i64 = alone[code]
             if kind != 0:
                 tokens.append(Token(kind, t.PUNCTUATORS[kind - t.LEFT_PAREN], self._span(start), spaced))
                 position = start + 1
-            elif _is_letter(code):
+            elif name_codes[code] >= FIRST_LETTER:
                 word = self._words.read(self._text, codes, start)
                 if word.plain_at != defined:
                     if word.text in macros:
@@ -237,10 +237,11 @@ class Scanner:
         """At the end of a `#line` directive, give the next line its number and file name."""
         self.file.renumber(self._span(self._position) - self.file.start + 1, line, name)
 
-    def _span(self, position: i64) -> Span:
-        if len(self._splices) > 0:
-            position += 2 * bisect_right(self._splices, position)
-        return self._first + position
+    def _span(self, position: i64) -> i64:
+        return self._first + position + (self._spliced_before(position) if self._splices else 0)
+
+    def _spliced_before(self, position: i64) -> i64:
+        return 2 * bisect_right(self._splices, position)
 
     def _starts_comment(self, position: i64) -> bool:
         following = self._codes[position + 1]

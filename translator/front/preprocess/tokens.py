@@ -91,7 +91,7 @@ class Word:
         self.length: i64 = len(text)
         self.plain_at: i64 = -1  # it named no macro when this many had been defined
         self.keywords: dict[str, int] | None = None  # the table that gave `kind`
-        self.kind = IDENTIFIER
+        self.kind: i64 = IDENTIFIER
 
 
 @mypyc_attr(acyclic=True)
@@ -99,9 +99,9 @@ class Token:
     """No token appears twice in the preprocessor's output, so a parser may change `kind`."""
 
     def __init__(self, kind: int, text: str, span: Span, spaced: bool = False) -> None:
-        self.kind = kind
+        self.kind: i64 = kind
         self.text = text
-        self.span = span  # for a token from a macro's body, that of the macro's use
+        self.span: i64 = span  # for a token from a macro's body, that of the macro's use
         self.spaced = spaced  # white space comes before it
         self.painted = False  # it names a macro, but arose inside that macro and never expands
         self.word: Word | None = None  # of most identifiers
