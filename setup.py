@@ -62,6 +62,13 @@ HOTTEST = {
         translator/formats/dxbc/checksum
     """,
 }
+# Of mypyc's runtime.
+RARE_CALLS = """
+    CPy_AddTraceback  CPy_TypeErrorTraceback  CPy_AttributeError  CPy_TypeError  CPy_DecRef  CPy_XDecRef
+    CPyTagged_IncRef  CPyTagged_DecRef  CPyTagged_XDecRef  CPyTagged_Add_  CPyTagged_Subtract_
+    CPyTagged_Multiply_  CPyTagged_BitwiseLongOp_  CPyTagged_IsLt_  CPyTagged_IsEq_  CPyTagged_Lshift_
+    CPyTagged_Rshift_  PyErr_SetString
+"""
 
 
 def find_modules(patterns: str) -> set[str]:
@@ -98,13 +105,17 @@ def announce_plain_build(reason: str) -> None:
     print(f"shader-translator: {reason}; installing as plain Python, which is slower", file=sys.stderr)
 
 
-def leave_glue_unoptimised(folder: Path) -> str:
-    """For GCC. A third of the C runs once, on import, or only unpacks the arguments of a call from Python."""
+def hints_for_gcc(folder: Path) -> str:
+    """A third of the C runs once, on import, or only unpacks the arguments of a call from Python.
+
+    Much of the rest handles errors and long integers, and would crowd the usual paths out of the cache.
+    """
     header = f"__native_internal_{GROUP}.h"
     glue = re.findall(r"^(extern .*(?:__top_level__\(|CPyPy_).*);$", (folder / header).read_text(), re.M)
     lines = ["#if defined(__GNUC__) && !defined(__clang__)"]
     lines += [f'#include "__native_{GROUP}.h"', f'#include "{header}"']
     lines += [f'{declaration} __attribute__((optimize("O0")));' for declaration in glue]
+    lines += [f"extern __typeof__({name}) {name} __attribute__((cold));" for name in RARE_CALLS.split()]
     return "\n".join([*lines, "#endif", ""])
 
 
@@ -124,7 +135,7 @@ def bundle_modules(library: Extension) -> None:
     library.depends += map(str, modules)
     for module in modules:
         module.write_text(free_acyclic_objects_at_once(module.read_text("utf-8")), "utf-8")
-    preamble = leave_glue_unoptimised(modules[0].parent)
+    preamble = hints_for_gcc(modules[0].parent)
     bundles: dict[str, list[Path]] = {}
     for name, patterns in HOTTEST.items():
         files = {f"__native_{path[:-3].replace('/', '___')}.c" for path in find_modules(patterns)}
@@ -146,7 +157,7 @@ class BuildInParallel(build_ext):
 
             def compile_at_once(sources: list[str], extra_postargs: list[str], **options: Any) -> list[str]:
                 def compile_one(source: str) -> str:
-                    flags = extra_postargs + self.flags_for(Path(source).name)
+                    flags = extra_postargs + self.flags_for(Path(source))
                     return compile_in_turn([source], extra_postargs=flags, **options)[0]
 
                 return list(pool.map(compile_one, sources))
@@ -163,10 +174,13 @@ class BuildInParallel(build_ext):
                     Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
                 self.extensions = []
 
-    def flags_for(self, name: str) -> list[str]:
-        if self.compiler.compiler_type != "unix" or not name.startswith(("hottest_", "bundle_")):
+    def flags_for(self, source: Path) -> list[str]:
+        if self.compiler.compiler_type != "unix":
             return []
-        return ["-O2"] * name.startswith("hottest_") + ["-fno-plt"] * (sys.platform == "linux")
+        flags = ["-O2"] if source.name.startswith("hottest_") or source.name.endswith("_ops.c") else []
+        if sys.platform == "linux" and source.parent.name == "build":  # and not a module's stub
+            flags += ["-fno-plt", "-freorder-blocks-and-partition"]
+        return flags
 
     def precompile_python_header(self) -> None:
         """Each module has a stub of a few lines, for which GCC would otherwise parse that header again."""
