@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.backend.listing import instructions, opcodes
+from tests.backend.listing import instructions, opcodes, temporaries
 from tests.backend.passes.harness import check_pass, check_unchanged, pixel_shader
 from tests.backend.sm2 import harness as d3d9
 
@@ -90,3 +90,11 @@ def test_direct3d9_takes_a_constant_lane_as_a_product_with_zero():
 
 def test_what_may_be_infinite_is_not_multiplied_by_zero():
     assert _direct3d9("ps_3_0", "return float4(a.xyz / a.w * 2, 1);") == ["rcp", "mul", "mul", "mov"]
+
+
+def test_what_does_not_wait_for_the_first_root_still_stays_beside_its_readers():
+    body = """float3 n = normalize(a.xyz), sum = 0;
+        [unroll] for (int i = 0; i < 8; i++) sum = sum * n + k[i] * (i + 0.5) * n.yzx;
+        return float4(sum + normalize(k[0] - b.xyz), 1);"""
+    assert opcodes(body, "float3 k[8];").count("rsq") == 1
+    assert temporaries(body, "float3 k[8];") <= 4

@@ -30,6 +30,7 @@ from tree_util.types import Kind
 
 _REACH: Final = 32  # in instructions; the further one moves, the longer a value waits in a register
 _TRIES: Final = 4  # of the latest instructions with the same shape
+_MOST_OVERTAKING: Final = 4  # instructions that go ahead of a waiting one, without asking if they must
 _TEMPORARY: Final = -8  # the shape of an operand in any temporary, to which its modifier is added
 _FLOAT_FORMS: Final = -1  # stand for the operation of any form of `a * b + c`
 _INTEGER_FORMS: Final = -2
@@ -293,16 +294,35 @@ class _Packer:
             instruction = code[position]
             if not _reads_any(instruction, behind):
                 ahead.append(instruction)
-            elif is_movable(instruction) and not (instruction.resources and self._target.has_phases):
+            elif self._can_wait(instruction):
                 behind.append(instruction)
             else:
                 return False
         if _reads_any(later, behind):
             return False
+        if len(ahead) > _MOST_OVERTAKING and len(behind) > 1:
+            ahead, behind = self._fewest_ahead(ahead, behind, later)
         for position, instruction in enumerate(ahead + behind, first):
             code[position] = instruction
             instruction.position = position
         return True
+
+    def _can_wait(self, instruction: Instruction) -> bool:
+        return is_movable(instruction) and not (instruction.resources and self._target.has_phases)
+
+    def _fewest_ahead(
+        self, ahead: list[Instruction], behind: list[Instruction], later: Instruction
+    ) -> tuple[list[Instruction], list[Instruction]]:
+        """What `later` does not need stays beside its readers, or each result would hold a register."""
+        needed = {lane.producer for lane in later.source_lanes()}
+        kept: list[Instruction] = []
+        for instruction in reversed(ahead):
+            if instruction in needed or not self._can_wait(instruction):
+                kept.append(instruction)
+                needed.update([lane.producer for lane in instruction.source_lanes()])
+            else:
+                behind.append(instruction)
+        return kept[::-1], sorted(behind, key=_position_of)
 
 
 @mypyc_attr(acyclic=True)
@@ -357,6 +377,10 @@ def _shape_of(lane: Lane, position: int) -> int:
     if operand.slot is not None:
         return _TEMPORARY
     return home_of(operand) if operand.unmodified.slot is None else _TEMPORARY + operand.modifier
+
+
+def _position_of(instruction: Instruction) -> int:
+    return instruction.position
 
 
 def _destination_of(lane: Lane) -> int:
