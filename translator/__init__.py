@@ -4,8 +4,8 @@ Each name loads its module on first use, since a build system starts the command
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # so that the command can quieten the collector before `typing` loads
 if TYPE_CHECKING:
     from translator.api.bytecode import (
         disassemble,

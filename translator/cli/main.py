@@ -1,14 +1,19 @@
 """The `shader-translator` command. It loads only the subcommand that it runs."""
 
+from __future__ import annotations
+
 import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
 from importlib import import_module
-from typing import Final, NoReturn
 
 from translator.cli import streams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Final, NoReturn
 
 SUBCOMMANDS: Final = {
     "fxc": "compile HLSL, with FXC's options",
