@@ -46,8 +46,8 @@ COLD = """
     translator/backend/sm2/preshader  translator/backend/sm4/{doubles,hull_encoder}
     translator/gl_on_d3d/{geometry_entry,memory*,tessellation_entries,vulkan_reflection}
 """
-# Where two thirds of the time goes. Level 2 takes the C compiler twice as long, so only these get it. Each
-# is one file of C, so that its modules' small functions are inlined into each other.
+# The busiest modules. Level 2 takes the C compiler twice as long, so only these get it. Each entry is one
+# file of C, so that its modules' small functions are inlined into each other.
 HOTTEST = {
     "front": """
         tree_util/{build,nodes,symbols,types,walk}  translator/front/token_reader
@@ -62,7 +62,9 @@ HOTTEST = {
         translator/formats/dxbc/checksum
     """,
 }
-# Of mypyc's runtime.
+# For the group's library, where the C compiler takes them. The second moves `RARE_CALLS` aside.
+LAYOUT_FLAGS = ["-fno-plt", "-freorder-blocks-and-partition"]
+# What mypyc's code calls only for errors and long integers.
 RARE_CALLS = """
     CPy_AddTraceback  CPy_TypeErrorTraceback  CPy_AttributeError  CPy_TypeError  CPy_DecRef  CPy_XDecRef
     CPyTagged_IncRef  CPyTagged_DecRef  CPyTagged_XDecRef  CPyTagged_Add_  CPyTagged_Subtract_
@@ -86,11 +88,12 @@ def compiled_sources() -> list[str]:
     return sorted(find_modules(HOT) - find_modules(COLD))
 
 
-def can_compile() -> bool:
+def can_compile(*flags: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
-        distribution = Distribution({"ext_modules": [Extension("probe", [str(source)])]})
+        probe = Extension("probe", [str(source)], extra_compile_args=list(flags))
+        distribution = Distribution({"ext_modules": [probe]})
         command = distribution.get_command_obj("build_ext")
         command.build_lib = command.build_temp = folder
         try:
@@ -141,7 +144,7 @@ def bundle_modules(library: Extension) -> None:
         files = {f"__native_{path[:-3].replace('/', '___')}.c" for path in find_modules(patterns)}
         bundles[f"hottest_{name}"] = [module for module in modules if module.name in files]
     others = [module for module in modules if not any(module in bundle for bundle in bundles.values())]
-    bundles = {f"bundle_{number}": others[number::JOBS] for number in range(JOBS)} | bundles
+    bundles = {f"bundle_{number}": others[number :: 2 * JOBS] for number in range(2 * JOBS)} | bundles
     for name, members in bundles.items():
         bundle = modules[0].with_name(f"{name}.c")
         bundle.write_text(preamble + "".join([f'#include "{module.name}"\n' for module in members]))
@@ -153,11 +156,16 @@ class BuildInParallel(build_ext):
 
     def build_extensions(self) -> None:
         compile_in_turn = self.compiler.compile
+        is_unix = self.compiler.compiler_type == "unix"
+        if is_unix and self.extensions and can_compile("-Werror", *LAYOUT_FLAGS):
+            library = self.extensions[0]
+            library.extra_compile_args = library.extra_compile_args + LAYOUT_FLAGS
         with ThreadPoolExecutor(JOBS) as pool:
 
             def compile_at_once(sources: list[str], extra_postargs: list[str], **options: Any) -> list[str]:
                 def compile_one(source: str) -> str:
-                    flags = extra_postargs + self.flags_for(Path(source))
+                    is_hot = Path(source).name.startswith("hottest_") or source.endswith("_ops.c")
+                    flags = extra_postargs + ["-O2"] * (is_unix and is_hot)
                     return compile_in_turn([source], extra_postargs=flags, **options)[0]
 
                 return list(pool.map(compile_one, sources))
@@ -173,14 +181,6 @@ class BuildInParallel(build_ext):
                 for extension in self.extensions:
                     Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
                 self.extensions = []
-
-    def flags_for(self, source: Path) -> list[str]:
-        if self.compiler.compiler_type != "unix":
-            return []
-        flags = ["-O2"] if source.name.startswith("hottest_") or source.name.endswith("_ops.c") else []
-        if sys.platform == "linux" and source.parent.name == "build":  # and not a module's stub
-            flags += ["-fno-plt", "-freorder-blocks-and-partition"]
-        return flags
 
     def precompile_python_header(self) -> None:
         """Each module has a stub of a few lines, for which GCC would otherwise parse that header again."""

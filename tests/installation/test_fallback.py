@@ -12,12 +12,14 @@ import pytest
 MYPYC = """
 from pathlib import Path
 from setuptools import Extension
+from __main__ import RARE_CALLS
 
 def mypycify(*arguments, **options):
     {step}
+    declarations = "".join(f"void {{name}}(void);" for name in RARE_CALLS.split())
     Path("good.c").write_text("int good;")
     Path("__native_a.c").write_text({source!r})
-    Path(f"__native_{{options['group_name']}}.h").write_text("")
+    Path(f"__native_{{options['group_name']}}.h").write_text(declarations)
     Path(f"__native_internal_{{options['group_name']}}.h").write_text("extern int CPyPy_f(void);")
     return [Extension("group", ["__native_a.c"]), Extension("package.module", ["good.c"])]
 """
@@ -63,3 +65,10 @@ def test_success_is_compiled(tmp_path):
     endings, messages = build(tmp_path)
     assert endings == [".py", ".so", ".so"]
     assert "plain Python" not in messages
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_acyclic_class_that_would_still_be_queued_is_not_built(tmp_path):
+    endings, messages = build(tmp_path, source="void f(void) { g(); CPy_TRASHCAN_BEGIN(self, f) }")
+    assert endings == [".py"]
+    assert "an acyclic class is freed in an unknown way" in messages
