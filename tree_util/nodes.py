@@ -381,7 +381,7 @@ class Evaluate(Statement):
         visitor.visit_evaluate(self)
 
 
-@mypyc_attr(acyclic=True)
+# Not acyclic, so that Python frees a ladder of any length without recursion. Other chains run through lists.
 class If(Statement):
     """In an `else if` ladder, `otherwise` is the next `If`; in any other it is a `Block` or None."""
 

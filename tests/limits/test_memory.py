@@ -64,11 +64,27 @@ def test_no_cycle_runs_through_a_tree(write, statement):
     assert blocks_after(50) - before < 200
 
 
-def test_freeing_a_deep_tree_writes_only_to_its_own_memory():
-    """Past a depth of 50, Python queues what it frees. Its debugging allocator checks each block's edges."""
-    text = "float u; float4 main() : SV_Target { return " + "sin(" * 120 + "u" + ")" * 120 + "; }"
+def _run_with_checks(script):
+    """Python's debugging allocator checks each block's edges."""
     folder = str(Path(translator.__file__).parents[1])
-    script = f"import sys; sys.path.insert(0, {folder!r}); import translator\n"
-    script += f"translator.compile_hlsl({text!r}, 'ps_5_0')"
+    script = f"import sys; sys.path.insert(0, {folder!r}); import translator\n{script}"
     run = subprocess.run([sys.executable, "-P", "-X", "dev", "-c", script], capture_output=True)
     assert run.returncode == 0, run.stderr[:500]
+
+
+def test_freeing_a_deep_tree_writes_only_to_its_own_memory():
+    """Past a depth of 50, Python queues what it frees."""
+    text = "float u; float4 main() : SV_Target { return " + "sin(" * 120 + "u" + ")" * 120 + "; }"
+    _run_with_checks(f"translator.compile_hlsl({text!r}, 'ps_5_0')")
+
+
+def test_ladder_that_an_op_made_too_long_is_freed_without_recursion():
+    _run_with_checks("""
+from tree_util.build import constant
+from tree_util.nodes import Block, If
+from tree_util.types import BOOL
+ladder, test, body = None, constant(BOOL, 1), Block([], 0)
+for _ in range(500_000):
+    ladder = If(test, body, ladder, 0)
+del ladder
+""")
