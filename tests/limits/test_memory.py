@@ -80,11 +80,13 @@ def test_freeing_a_deep_tree_writes_only_to_its_own_memory():
 
 def test_ladder_that_an_op_made_too_long_is_freed_without_recursion():
     _run_with_checks("""
+import threading
 from tree_util.build import constant
 from tree_util.nodes import Block, If
 from tree_util.types import BOOL
-ladder, test, body = None, constant(BOOL, 1), Block([], 0)
-for _ in range(500_000):
-    ladder = If(test, body, ladder, 0)
-del ladder
+ladders, test, body = [None], constant(BOOL, 1), Block([], 0)
+for _ in range(100_000):
+    ladders[0] = If(test, body, ladders[0], 0)
+threading.stack_size(1 << 18)
+threading.Thread(target=ladders.clear).start()
 """)
