@@ -362,7 +362,7 @@ class _Sharing:
 
 
 def _holds(union: list[Group], group: Group) -> bool:
-    """Compiled, `in` takes ten times as long."""
+    """Compiled, `in` makes a slow call for each element."""
     for each in union:
         if each is group:
             return True
