@@ -7,7 +7,7 @@ Before:  r0.x = rsqrt r1.x;  r2.xyz = mul v0, r0.x;  r3.x = rsqrt r4.x;  o0.x = 
 After:   r0.xy = rsqrt r1.xy;  r2.xyz = mul v0, r0.x;  o0.xy = mul v1.xy, (2, 1)
 """
 
-from typing import Final
+from typing import Final, TypeVar
 
 from mypy_extensions import mypyc_attr
 
@@ -36,6 +36,8 @@ _FLOAT_FORMS: Final = -1  # stand for the operation of any form of `a * b + c`
 _INTEGER_FORMS: Final = -2
 _CARRY_BITS: Final = (ir.MOVE, op.SELECT)
 _ENDS_RUN: Final = (ir.COPY, ir.PHI, ir.EMIT, ir.CUT)
+
+_Item = TypeVar("_Item")
 
 
 def pack(shader: ShaderIR, target: Target) -> None:
@@ -361,10 +363,10 @@ class _Sharing:
                 union[0].absorb(union[i])
 
 
-def _holds(union: list[Group], group: Group) -> bool:
+def _holds(items: list[_Item], item: _Item) -> bool:
     """Compiled, `in` makes a slow call for each element."""
-    for each in union:
-        if each is group:
+    for each in items:
+        if each is item:
             return True
     return False
 
@@ -422,11 +424,7 @@ def _reads_any(instruction: Instruction, producers: list[Instruction]) -> bool:
 
 def _is_from(lane: Lane | None, producers: list[Instruction]) -> bool:
     producer = None if lane is None else lane.producer
-    if producer is not None:
-        for each in producers:
-            if each is producer:
-                return True
-    return False
+    return producer is not None and _holds(producers, producer)
 
 
 def _may_join(first: _Form, later: Instruction) -> bool:

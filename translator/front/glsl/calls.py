@@ -20,13 +20,12 @@ from tree_util.symbols import Function, Storage, Variable
 from tree_util.types import VOID, Type
 
 _MOST_CANDIDATES: Final = 16
-_NO_FUNCTIONS: Final[list[Function]] = []
 
 
 def call(context: Context, name: Token, arguments: list[Expression]) -> Expression:
     types = [argument.type for argument in arguments]
     binding = context.scopes.visible.get(name.text)
-    functions = _NO_FUNCTIONS
+    functions: list[Function] = []
     if binding is not None:
         if binding.functions is None and not context.has(v.FUNCTIONS_NAMED_APART):
             where = context.line_of(binding.span)

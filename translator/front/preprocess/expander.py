@@ -38,7 +38,7 @@ def _charizes(body: list[Token], position: int, parameters: dict[str, int]) -> b
 class Expander:
     def __init__(self, is_hlsl: bool, limits: Limits) -> None:
         self.macros: dict[str, Macro] = {}
-        self._defined: i64 = 0  # how many macros have been
+        self._defined: i64 = 0  # counts the definitions of macros; see `Word.plain_at`
         self._words = Words()
         self._is_hlsl = is_hlsl  # only HLSL has `#`
         self._follows_c = False  # desktop GLSL has C's `##`, and reads `#if` as C does

@@ -8,7 +8,7 @@ from translator.front.preprocess.tokens import IDENTIFIER, Token, Word
 
 _ALPHABET: Final = b"0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # Six bits for each character of a name, and 0 for any other.
-NAME_CODES: Final = bytes([_ALPHABET.find(code) + 1 for code in range(256)])
+NAME_CODES: Final = bytes([_ALPHABET.find(code) + 1 for code in range(128)])
 FIRST_LETTER: Final = 11
 
 _KEY_LENGTH: Final = 10  # a key holds the codes of a name's last characters
@@ -23,7 +23,7 @@ class Words:
         self._cells: list[Word | None] = [None] * _CELLS
 
     def read(self, text: str, codes: bytes, start: i64) -> Word:
-        """The name that starts there. `codes` has a byte for each character of `text`."""
+        """The name that starts there. `codes` has an ASCII byte for each character of `text`."""
         name_codes = NAME_CODES
         key: i64 = 0
         end = start
